@@ -9,7 +9,7 @@ from datetime import UTC, datetime, timedelta
 from benchmarks import report
 from tests.support.dovecot import dovecot_server, letter
 from watchbill.adapters.mail import open_mail
-from watchbill.config.connections import MailConfig
+from watchbill.config.sources import MailConfig
 
 AGE = 30 * 86_400
 

@@ -12,6 +12,7 @@ FailureKind = Literal[
     "usage_limit",
     "signed_out",
     "out_of_credit",
+    "too_long",  # the request does not fit the model's context
     "fatal",  # trying again would not help
 ]
 
@@ -74,6 +75,8 @@ class Meeting:
     description: str = ""
     link: str = ""
     """The https address to join it at."""
+    online: bool = False
+    """It has a call, so other people come even if the calendar lists none."""
 
     @property
     def all_day(self) -> bool:
@@ -114,6 +117,8 @@ class Turn:
     calls: tuple[ToolCall, ...] = ()
     call_id: str = ""
     """For a tool's result, the call that it answers."""
+    reasoning: Json | None = None
+    """For an assistant's turn of the run in hand: the reply's `reasoning`."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -130,6 +135,9 @@ class ModelReply:
     calls: tuple[ToolCall, ...] = ()
     input_tokens: int = 0
     output_tokens: int = 0
+    ending: Literal["whole", "cut_off", "filtered", "broken"] = "whole"
+    reasoning: Json | None = None
+    """What the provider wants back with this turn. Only the adapter that made it reads it."""
 
 
 MessageKind = Literal["notify", "question", "review", "act", "reminder", "prep", "brief", "failure"]

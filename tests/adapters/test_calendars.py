@@ -6,7 +6,7 @@ import pytest
 from watchbill.adapters.calendars import open_calendar
 from watchbill.adapters.calendars.parsing import parse_agenda
 from watchbill.cli.samples import write_samples
-from watchbill.config.connections import CalendarConfig
+from watchbill.config.sources import CalendarConfig
 from watchbill.values import Failure
 
 ZONE = ZoneInfo("America/New_York")

@@ -13,7 +13,7 @@ import pytest
 from tests.support.calendar_server import calendar, calendar_server, event
 from watchbill.adapters.calendars import open_calendar
 from watchbill.adapters.calendars.server import may_follow
-from watchbill.config.connections import CalendarConfig
+from watchbill.config.sources import CalendarConfig
 from watchbill.values import Failure
 
 START = datetime(2027, 3, 1, tzinfo=UTC)

@@ -18,7 +18,7 @@ import pytest
 from tests.support.cli import eventually, serving, watchbill
 from tests.support.model_server import DROP, Answer, ModelServer
 from watchbill.adapters.channels import open_channel, push, push_sender
-from watchbill.config.connections import ChannelConfig
+from watchbill.config.channels import ChannelConfig
 from watchbill.values import Failure, Message
 
 MESSAGE = Message("home-m1", "notify", "Report", "It is <b>réady</b>.", "job", link="http://127.0.0.1/job")

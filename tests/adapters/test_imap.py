@@ -14,7 +14,7 @@ from tests.support.dovecot import PASSWORD, dovecot, dovecot_server, letter  # n
 from watchbill.adapters.mail import imap, imap_connection, open_mail
 from watchbill.adapters.mail.drafts import compose_reply
 from watchbill.adapters.secrets import redact
-from watchbill.config.connections import MailConfig
+from watchbill.config.sources import MailConfig
 from watchbill.engine.effects import ReadMail
 from watchbill.service.performer import _read_mail
 from watchbill.values import Failure, Mail

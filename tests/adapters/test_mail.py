@@ -9,7 +9,7 @@ from email.utils import formatdate
 import pytest
 
 from watchbill.adapters.mail import open_mail, parsing
-from watchbill.config.connections import MailConfig
+from watchbill.config.sources import MailConfig
 from watchbill.values import Failure
 
 WEEK = 7 * 86_400

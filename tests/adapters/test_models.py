@@ -6,7 +6,7 @@ import pytest
 from tests.support.model_server import DROP, HANG, Answer, ModelServer, calls, completion, fails, says
 from watchbill.adapters.models import open_model
 from watchbill.adapters.secrets import read_secret, redact
-from watchbill.config.connections import ModelConfig
+from watchbill.config.models import ModelConfig
 from watchbill.values import Failure, ModelReply, ModelRequest, ToolCall, ToolSpec, Turn
 
 HELLO = ModelRequest((Turn("user", "Hello"),))

@@ -5,7 +5,7 @@ import pytest
 
 from tests.support.model_server import Answer, ModelServer, fails
 from watchbill.adapters.models import open_model
-from watchbill.config.connections import ModelConfig
+from watchbill.config.models import ModelConfig
 from watchbill.values import Failure, ModelReply, ModelRequest, ToolCall, ToolSpec, Turn
 
 HELLO = ModelRequest((Turn("user", "Hello"),))

@@ -4,7 +4,7 @@ import json
 import pytest
 
 from watchbill.adapters.models import command, open_model
-from watchbill.config.connections import ModelConfig
+from watchbill.config.models import ModelConfig
 from watchbill.values import Failure, ModelRequest, Turn
 
 HELLO = ModelRequest((Turn("user", "Hello"),))

@@ -7,7 +7,7 @@ import pytest
 
 from tests.support.llama import llama_server
 from watchbill.adapters.models import open_model
-from watchbill.config.connections import ModelConfig
+from watchbill.config.models import ModelConfig
 from watchbill.values import Failure, ModelRequest, ToolCall, ToolSpec, Turn
 
 pytestmark = pytest.mark.live

@@ -10,7 +10,7 @@ import pytest
 from tests.support.cli import eventually
 from tests.support.mcp_server import COMMAND, TOKEN, calls_seen, http_server
 from watchbill.adapters.tools import limits, open_toolset
-from watchbill.config.connections import ToolConfig
+from watchbill.config.tools import ToolConfig
 from watchbill.values import Failure, ToolSpec
 
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from watchbill.adapters.programs import run_command
 from watchbill.adapters.secrets import read_secret, remember
-from watchbill.config.connections import Login
+from watchbill.config.sources import Login
 from watchbill.values import Failure
 
 TOKEN_SECONDS = 20

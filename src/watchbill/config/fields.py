@@ -5,6 +5,7 @@ from collections.abc import Callable
 from datetime import datetime, time, timedelta
 from pathlib import Path
 from typing import Annotated, Any
+from urllib.parse import urlsplit
 
 from pydantic import (
     AfterValidator,
@@ -94,6 +95,31 @@ def _argv(value: object) -> object:
     return value
 
 
+def url_of(*schemes: str) -> Callable[[str], str]:
+    def check(text: str) -> str:
+        # The value is not quoted back, as urllib's errors would: it may hold a secret.
+        try:
+            parts = urlsplit(text)
+            _ = parts.port
+        except ValueError:
+            raise ValueError(
+                "has a malformed host or port. Correct it, and leave out any password."
+            ) from None
+        if parts.scheme not in schemes or not parts.hostname:
+            raise ValueError(f"is not an address. Start it with {' or '.join(f'{s}://' for s in schemes)}.")
+        if parts.password:
+            raise ValueError("holds a password. Take it out, and name an environment variable or a file.")
+        return text
+
+    return check
+
+
+def _variable(text: str) -> str:
+    if not re.fullmatch(r"[A-Za-z_]\w*", text):
+        raise ValueError("is not the name of an environment variable. Give the name, not the secret.")
+    return text
+
+
 AnyCase = BeforeValidator(lambda value: value.strip().lower() if isinstance(value, str) else value)
 NotASwitch = BeforeValidator(_not_a_switch)
 OneOrMany = BeforeValidator(lambda value: [value] if isinstance(value, str) else value)
@@ -116,3 +142,7 @@ Argument = Annotated[str, StringConstraints(strip_whitespace=False)]
 Argv = Annotated[tuple[Argument, ...], BeforeValidator(_argv), Field(min_length=1)]
 Count = Annotated[int, Field(ge=1), NotASwitch]
 Dollars = Annotated[float, Field(ge=0), NotASwitch]
+WebAddress = Annotated[str, AfterValidator(url_of("https", "http"))]
+Variable = Annotated[str, AfterValidator(_variable)]
+Variables = Annotated[tuple[Variable, ...], OneOrMany]
+Names = Annotated[tuple[str, ...], OneOrMany]

@@ -10,15 +10,7 @@ from typing import Annotated, Any, Literal
 from pydantic import AfterValidator, Field, PrivateAttr, field_validator
 
 from watchbill.charts import CHARTS, Chart
-from watchbill.config.connections import (
-    CalendarConfig,
-    ChannelConfig,
-    MailConfig,
-    ModelConfig,
-    Names,
-    ToolConfig,
-    WebAddress,
-)
+from watchbill.config.channels import ChannelConfig
 from watchbill.config.fields import (
     AnyCase,
     Count,
@@ -26,14 +18,19 @@ from watchbill.config.fields import (
     Hours,
     Id,
     IngestGate,
+    Names,
     NotASwitch,
     OneOrMany,
     Section,
     TimeOfDay,
+    WebAddress,
     Zone,
 )
 from watchbill.config.limits import Limits
+from watchbill.config.models import ModelConfig
 from watchbill.config.routines import DEFAULT_WATCH, SCHEDULE_KEYS, WATCH_ID, Grant, RoutineConfig
+from watchbill.config.sources import CalendarConfig, MailConfig
+from watchbill.config.tools import ToolConfig
 
 CONSOLE = "console"
 App = Annotated[Literal["mail", "calendar"], AnyCase]

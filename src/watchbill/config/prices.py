@@ -1,6 +1,6 @@
 """What a model call costs: the config's price, else the one that genai-prices ships."""
 
-from watchbill.config.connections import ModelConfig
+from watchbill.config.models import ModelConfig
 
 
 def cost_of(model: ModelConfig, input_tokens: int, output_tokens: int) -> float | None:

@@ -19,6 +19,7 @@ from watchbill.config.fields import (
     OneOrMany,
     Reference,
     Section,
+    Variables,
     Zone,
 )
 from watchbill.config.limits import Wait
@@ -92,6 +93,7 @@ class RoutineConfig(Section):
 
     prompt: Annotated[str, Field(min_length=1, max_length=100_000)] | None = None
     command: Argv | None = None
+    pass_env: Variables = ()
     call: Reference | None = None
     workflow: (
         Annotated[Workflow, PlainValidator(_workflow), PlainSerializer(lambda it: it.declared)] | None

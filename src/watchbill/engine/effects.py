@@ -71,6 +71,7 @@ class Execute(Effect):
     call: str | Callable[..., Any] | None
     arguments: Json
     step: str = ""
+    pass_env: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -86,6 +87,7 @@ class ReadChecklist(Effect):
     routine: str
     checklist: Checklist
     gate: str | Callable[..., Any] | None
+    pass_env: tuple[str, ...] = ()
 
 
 @dataclass(eq=False, slots=True)

@@ -14,15 +14,14 @@ from watchbill.adapters.programs import in_thread, run_call, run_command
 from watchbill.adapters.protocols import ConnectingSource, DraftingSource, MailSource, Toolset
 from watchbill.adapters.secrets import redact
 from watchbill.config.home import Config
-from watchbill.config.prices import cost_of
 from watchbill.engine import effects
 from watchbill.engine.effects import Billed, ChecklistRead, Effect, MailRead
 from watchbill.engine.inputs import Activity, Result
 from watchbill.service.connections import Connections
+from watchbill.service.model_calls import call_model
 from watchbill.store.base import Store
 from watchbill.store.searching import find_threads
-from watchbill.store.threads import transcript
-from watchbill.values import Failure, ModelRequest, ToolSpec
+from watchbill.values import Failure, ToolSpec
 
 log = logging.getLogger("watchbill")
 
@@ -127,11 +126,7 @@ class Performer:
 
     async def _call_model(self, effect: effects.CallModel) -> Billed:
         on_activity.set(self._activity_reporter(effect))
-        model, entry = self.connections.model(effect.model), self.config.models[effect.model]
-        turns = effect.turns or transcript(await in_thread(self._store.thread, effect.thread), effect.run)
-        reply = await model.reply(ModelRequest(turns, effect.tools, effect.schema))
-        cost = cost_of(entry, reply.input_tokens, reply.output_tokens) or 0.0
-        return Billed(replace(reply, text=redact(reply.text)), cost)
+        return await call_model(self.connections, self._store, effect)
 
     def _toolsets_of(self, bot: str) -> Iterator[Toolset]:
         """In the config's order. Where two tools share a name, the first entry's counts."""

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from watchbill.adapters.protocols import CalendarSource
-from watchbill.config.connections import CalendarConfig
+from watchbill.config.sources import CalendarConfig
 
 
 def open_calendar(config: CalendarConfig, folder: Path = Path()) -> CalendarSource:

@@ -12,7 +12,7 @@ from watchbill.adapters.calendars.discovery import event_calendars
 from watchbill.adapters.calendars.parsing import MAX_MEETINGS, parse_agenda
 from watchbill.adapters.calendars.server import Server, visit
 from watchbill.adapters.calendars.webdav import Resource
-from watchbill.config.connections import Login
+from watchbill.config.sources import Login
 from watchbill.values import Agenda, Failure, Meeting
 
 # The server places floating times and all-day dates in a zone of its own, up to 26 hours from ours.

@@ -8,7 +8,7 @@ from pathlib import Path
 from watchbill.adapters.calendars.parsing import parse_agenda
 from watchbill.adapters.calendars.server import visit
 from watchbill.adapters.secrets import read_secret
-from watchbill.config.connections import CalendarConfig
+from watchbill.config.sources import CalendarConfig
 from watchbill.values import Agenda, Failure
 
 _CONDITIONS = {"ETag": "If-None-Match", "Last-Modified": "If-Modified-Since"}

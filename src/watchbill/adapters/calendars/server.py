@@ -14,7 +14,7 @@ from watchbill.adapters.calendars.parsing import MAX_FEED_BYTES
 from watchbill.adapters.logins import credentials
 from watchbill.adapters.trust import is_loopback, trusting
 from watchbill.adapters.web import seconds_to_wait, tls_context
-from watchbill.config.connections import Login
+from watchbill.config.sources import Login
 from watchbill.values import Failure
 
 SILENCE_SECONDS = 30

@@ -4,7 +4,7 @@ from typing import TextIO
 
 from watchbill.adapters.channels.console import ConsoleChannel
 from watchbill.adapters.protocols import Channel
-from watchbill.config.connections import ChannelConfig
+from watchbill.config.channels import ChannelConfig
 
 
 def open_channel(config: ChannelConfig, console: TextIO) -> Channel:

@@ -11,7 +11,7 @@ from asyncio.subprocess import DEVNULL, PIPE, Process
 from contextlib import suppress
 
 from watchbill.adapters.secrets import read_secret
-from watchbill.config.connections import ChannelConfig
+from watchbill.config.channels import ChannelConfig
 from watchbill.values import Failure, Json, Message
 
 # -P keeps modules in the working folder from being imported.

@@ -11,7 +11,7 @@ import httpx
 from watchbill.adapters.channels.statuses import status_failure
 from watchbill.adapters.secrets import read_secret
 from watchbill.adapters.web import seconds_to_wait, tls_context
-from watchbill.config.connections import ChannelConfig
+from watchbill.config.channels import ChannelConfig
 from watchbill.values import Failure, Message
 
 _ENCODED = "whsec_"

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from watchbill.adapters.protocols import MailSource
-from watchbill.config.connections import MailConfig
+from watchbill.config.sources import MailConfig
 
 
 def open_mail(config: MailConfig, folder: Path = Path()) -> MailSource:

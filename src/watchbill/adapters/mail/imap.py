@@ -20,7 +20,7 @@ from watchbill.adapters.mail.drafts import compose_reply
 from watchbill.adapters.mail.imap_connection import signed_in
 from watchbill.adapters.mail.imap_folder import Folder, Summary
 from watchbill.adapters.mail.parsing import UnreadableMail
-from watchbill.config.connections import MailConfig
+from watchbill.config.sources import MailConfig
 from watchbill.values import Failure, Json, Mail, MailBatch
 
 BATCH_SECONDS = 45

@@ -12,7 +12,7 @@ from imap_tools.mailbox import BaseMailBox, MailBox, MailBoxUnencrypted
 
 from watchbill.adapters.logins import credentials
 from watchbill.adapters.trust import is_loopback, trusting
-from watchbill.config.connections import MailConfig
+from watchbill.config.sources import MailConfig
 from watchbill.values import Failure
 
 SOCKET_SECONDS = 30

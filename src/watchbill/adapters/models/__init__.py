@@ -8,7 +8,7 @@ from datetime import timedelta
 from pathlib import Path
 
 from watchbill.adapters.protocols import Model
-from watchbill.config.connections import ModelConfig
+from watchbill.config.models import ModelConfig
 from watchbill.values import Failure, ModelReply, ModelRequest
 
 on_activity: ContextVar[Callable[[], None] | None] = ContextVar("on_activity", default=None)

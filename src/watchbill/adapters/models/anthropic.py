@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 from pydantic import BaseModel, NonNegativeInt, ValidationError, model_validator
 
 from watchbill.adapters.models import answers, http
-from watchbill.config.connections import ModelConfig
+from watchbill.config.models import ModelConfig
 from watchbill.values import Failure, Json, ModelReply, ModelRequest, ToolCall, Turn
 
 DEFAULT_BASE_URL = "https://api.anthropic.com"

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from watchbill.adapters.models import answers, on_activity
 from watchbill.adapters.programs import CommandFailed, run_command
-from watchbill.config.connections import ModelConfig
+from watchbill.config.models import ModelConfig
 from watchbill.values import Failure, ModelReply, ModelRequest
 
 CHARACTERS_PER_TOKEN = 4

@@ -14,7 +14,7 @@ from tenacity import retry, retry_if_exception_type, stop_after_attempt, wait_fi
 
 from watchbill.adapters.secrets import read_secret, redact
 from watchbill.adapters.web import seconds_to_wait, tls_context
-from watchbill.config.connections import ModelConfig
+from watchbill.config.models import ModelConfig
 from watchbill.values import Failure, Json
 
 MAX_RESPONSE_BYTES = 4_000_000

@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 from pydantic import BaseModel, Field, FiniteFloat, NonNegativeInt, TypeAdapter, ValidationError
 
 from watchbill.adapters.models import answers, http
-from watchbill.config.connections import ModelConfig
+from watchbill.config.models import ModelConfig
 from watchbill.values import Failure, Json, ModelReply, ModelRequest, ToolCall, ToolSpec, Turn
 
 DEFAULT_BASE_URL = "https://api.openai.com/v1"

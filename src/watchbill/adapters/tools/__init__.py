@@ -6,7 +6,7 @@ from pathlib import Path
 from watchbill.adapters.protocols import Toolset
 from watchbill.adapters.tools.checked import CheckedToolset
 from watchbill.adapters.tools.python import FunctionToolset, OwnToolset
-from watchbill.config.connections import ToolConfig
+from watchbill.config.tools import ToolConfig
 from watchbill.values import Failure
 
 

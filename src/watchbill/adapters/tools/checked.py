@@ -12,7 +12,7 @@ from pydantic import TypeAdapter
 
 from watchbill.adapters.protocols import Toolset
 from watchbill.adapters.tools import limits
-from watchbill.config.connections import ToolConfig
+from watchbill.config.tools import ToolConfig
 from watchbill.values import Failure, Json, ToolSpec
 
 log = logging.getLogger("watchbill")

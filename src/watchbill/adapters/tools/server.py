@@ -10,7 +10,7 @@ from mcp.shared.exceptions import MCPError
 
 from watchbill.adapters.tools import limits
 from watchbill.adapters.tools.session import Session
-from watchbill.config.connections import ToolConfig
+from watchbill.config.tools import ToolConfig
 from watchbill.values import Failure, Json, ToolSpec
 
 

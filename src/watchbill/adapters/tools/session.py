@@ -18,7 +18,7 @@ from mcp.shared.exceptions import ConnectionClosedError, MCPError, SessionNotFou
 from watchbill.adapters.programs import last_line
 from watchbill.adapters.secrets import environment, read_secret
 from watchbill.adapters.tools import limits
-from watchbill.config.connections import ToolConfig
+from watchbill.config.tools import ToolConfig
 from watchbill.values import Failure
 
 MAX_KEPT_STDERR_BYTES = 65_536

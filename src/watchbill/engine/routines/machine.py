@@ -76,7 +76,7 @@ class RoutineMachine(RunActions):
         routine = self.document
         routine.slot, routine.retry_at = routine.slot or self.firing or self.now, None
         assert self.spec.checklist
-        self.request(ReadChecklist(routine.id, self.spec.checklist, self.spec.gate_call))
+        self.request(ReadChecklist(routine.id, self.spec.checklist, self.spec.gate_call, self.spec.pass_env))
 
     def defer(self) -> None:
         routine = self.document

@@ -145,7 +145,7 @@ class RunMachine(FollowingActions):
         if run.step and (effect := self.step_effect(arguments)):
             self.request(effect)
         elif not run.step and spec and run.routine and (spec.command or spec.call):
-            self.request(Execute(run.routine, spec.command, spec.call, arguments))
+            self.request(Execute(run.routine, spec.command, spec.call, arguments, pass_env=spec.pass_env))
         else:
             self.failure = Failure("Its routine no longer has a command or a call.")
             self.then("errored")
@@ -179,9 +179,10 @@ class RunMachine(FollowingActions):
             run.calls.append(
                 PendingCall(id=call.id, number=run.calls_made, name=call.name, arguments=call.arguments)
             )
-        self.context.write(
-            run.thread, run=run.id, role="assistant", text=reply.text, calls=[*map(asdict, reply.calls)]
-        )
+        line: Json = {"text": reply.text, "calls": [*map(asdict, reply.calls)]}
+        if reply.calls and reply.reasoning:
+            line["reasoning"] = reply.reasoning
+        self.context.write(run.thread, run=run.id, role="assistant", **line)
         self.text = None if reply.calls else reply.text
         run.last_reply = quotable(run, reply.text) or run.last_reply
 

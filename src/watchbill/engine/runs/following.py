@@ -62,4 +62,5 @@ class FollowingActions(CallActions):
             call.content if call and not command else None,
             arguments | {"data": deepcopy(instance.data)},
             run.step,
+            self.spec.pass_env if self.spec else (),
         )

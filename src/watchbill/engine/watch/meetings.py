@@ -21,6 +21,10 @@ def join_link(meeting: Meeting | None) -> str:
     return meeting.link if meeting and meeting.link.lower().startswith("https://") else ""
 
 
+def _with_others(meeting: Meeting) -> bool:
+    return bool(meeting.others) or meeting.online
+
+
 def take(context: Context, source: Source, meetings: Sequence[Meeting]) -> bool:
     """Follows what the calendar lists now, and says whether anything changed."""
     tables, changed = context.tables, False
@@ -134,7 +138,7 @@ class MeetingMachine(ReadMachine[KeptMeeting]):
 
     def details_changed(self) -> bool:
         kept = self.document
-        return bool(self.listed.others) != kept.with_others or self._instant(self.listed.end) != kept.end
+        return _with_others(self.listed) != kept.with_others or self._instant(self.listed.end) != kept.end
 
     def run_prepared(self) -> bool:
         return bool(self.prep)
@@ -143,7 +147,7 @@ class MeetingMachine(ReadMachine[KeptMeeting]):
         kept, listed = self.document, self.listed
         kept.start, kept.end = self._instant(listed.start), self._instant(listed.end)
         kept.first_day, kept.end_day = (listed.start, listed.end) if listed.all_day else (None, None)
-        kept.with_others = bool(listed.others)
+        kept.with_others = _with_others(listed)
 
     def _tell(self, kind: MessageKind, detail: str) -> None:
         kept, context = self.document, self.context

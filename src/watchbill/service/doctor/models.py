@@ -6,7 +6,7 @@ import httpx
 
 from watchbill.adapters.models import anthropic, http, openai
 from watchbill.adapters.web import tls_context
-from watchbill.config.connections import ModelConfig
+from watchbill.config.models import ModelConfig
 from watchbill.values import Failure
 
 _NO_LISTING = (404, 405, 501)
