@@ -1,10 +1,11 @@
+import random
 from datetime import UTC, datetime, timedelta
 from itertools import islice, takewhile
 from zoneinfo import ZoneInfo
 
 import pytest
 
-from watchbill.times.cron import cron_times, parse_cron, schedule_times
+from watchbill.times.cron import count_cron_times, cron_times, last_cron_times, parse_cron, schedule_times
 
 CLOCK_CHANGES = [
     ("America/New_York", "2027-03-13"),
@@ -75,3 +76,32 @@ def test_the_next_slot_is_the_same_from_wherever_it_is_asked(zone, day, expressi
     slots = list(islice(cron_times(expression, zone, start), 200))
     for after in (start + timedelta(minutes=10 * number) for number in range(6 * 48)):
         assert next(cron_times(expression, zone, after)) == next(slot for slot in slots if slot > after)
+
+
+def assert_counted_as_walked(expression, zone, start, span, unit):
+    """Between random bounds, of which many fall on a slot."""
+    slots = list(takewhile(lambda at: at <= start + span, cron_times(expression, zone, start)))
+    draw = random.Random(1)
+    for _ in range(40):
+        after, through = sorted(start + unit * draw.randrange(span // unit) for _ in range(2))
+        through += timedelta(microseconds=draw.choice([0, 0, -1, 1]))
+        walked = [slot for slot in slots if after < slot <= through]
+        assert count_cron_times(expression, zone, after, through) == len(walked)
+        assert last_cron_times(expression, zone, after, through, 30) == walked[-30:]
+
+
+@pytest.mark.parametrize(("zone", "day"), [*CLOCK_CHANGES, ("Pacific/Apia", "2011-12-29")])
+def test_slots_are_counted_exactly_across_a_clock_change(zone, day):
+    start = datetime.fromisoformat(f"{day}T00:00Z")
+    for expression in ("*/15 * * * *", "0,30 0-3 * * *", "30 2 * * *", "*/20 2 * * *", "@daily"):
+        assert_counted_as_walked(
+            parse_cron(expression), ZoneInfo(zone), start, timedelta(days=3), timedelta(minutes=15)
+        )
+
+
+@pytest.mark.parametrize("expression", ["30 2 * * 0", "0 9 LW * *", "0 0 13 * fri", "0 */6 * 2,10 0L"])
+def test_slots_are_counted_exactly_over_years(expression):
+    start = datetime(2027, 1, 1, tzinfo=UTC)
+    assert_counted_as_walked(
+        expression, ZoneInfo("Europe/Berlin"), start, timedelta(days=1_100), timedelta(hours=1)
+    )

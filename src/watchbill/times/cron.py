@@ -1,13 +1,15 @@
 """Debian cron, plus `L`, `LW`, `#` and the `@` names."""
 
 import re
+from bisect import bisect_right
 from collections.abc import Iterator
-from datetime import UTC, datetime, timedelta, tzinfo
+from datetime import UTC, date, datetime, time, timedelta, tzinfo
 from functools import lru_cache
-from itertools import count
+from itertools import count, islice, takewhile
 
 from cronsim import CronSim, CronSimError
 
+from watchbill.times.clock_changes import stretches
 from watchbill.times.parsing import in_utc, parse_duration
 
 NAMES = {
@@ -95,6 +97,53 @@ def _instants(expression: str, zone: tzinfo, near: datetime) -> Iterator[datetim
             return
         if second > first and not fixed:
             repeats.append(second)
+
+
+def count_cron_times(expression: str, zone: tzinfo, after: datetime, through: datetime) -> int:
+    """How many instants are later than `after` and no later than `through`. The cost follows the days."""
+    return sum(len(offsets) for _, offsets in _groups(expression, zone, after, through))
+
+
+def last_cron_times(
+    expression: str, zone: tzinfo, after: datetime, through: datetime, number: int
+) -> list[datetime]:
+    """The newest `number` of the instants that `count_cron_times` counts, oldest first."""
+    groups = _groups(expression, zone, after, through)
+    newest = (origin + offset for origin, offsets in groups for offset in reversed(offsets))
+    return list(islice(newest, number))[::-1]
+
+
+def _groups(
+    expression: str, zone: tzinfo, after: datetime, through: datetime
+) -> Iterator[tuple[datetime, list[timedelta]]]:
+    """The instants as an origin and rising offsets from it, the newest group first.
+
+    A day on a steady clock is one group. Only the span that a clock change affects is walked.
+    """
+    pattern, times = _pattern(expression)
+    for start, end, utc_offset in reversed(stretches(zone, after, through)):
+        if utc_offset is None:
+            walked = takewhile(end.__ge__, cron_times(expression, zone, start))
+            yield start, [instant - start for instant in walked]
+            continue
+        first, last = ((instant + utc_offset).toordinal() for instant in (start, end))
+        for ordinal in range(last, first - 1, -1):
+            day = date.fromordinal(ordinal)
+            if day.month in pattern.months and pattern.match_day(day):
+                midnight = datetime.combine(day, time(), UTC) - utc_offset
+                if first < ordinal < last:
+                    yield midnight, times
+                else:
+                    since, until = (bisect_right(times, instant - midnight) for instant in (start, end))
+                    yield midnight, times[since:until]
+
+
+@lru_cache(maxsize=256)
+def _pattern(expression: str) -> tuple[CronSim, list[timedelta]]:
+    """The parsed expression, and its times on a day that matches."""
+    pattern = CronSim(expression, _REFERENCE)
+    minutes = sorted(60 * hour + minute for hour in pattern.hours for minute in pattern.minutes)
+    return pattern, [timedelta(minutes=minute) for minute in minutes]
 
 
 def schedule_times(text: str, zone: tzinfo, after: datetime) -> Iterator[datetime]:
