@@ -129,15 +129,28 @@ class ModelRequest:
     """The JSON Schema that the final answer should follow."""
 
 
+Ending = Literal[
+    "whole",
+    "cut_off",  # it ran out of output tokens
+    "too_long",  # the context did not hold the conversation, so the model saw or wrote only a part
+    "filtered",  # the model declined, or a filter stopped it
+    "broken",
+]
+
+
 @dataclass(frozen=True, slots=True)
 class ModelReply:
     text: str = ""
     calls: tuple[ToolCall, ...] = ()
     input_tokens: int = 0
     output_tokens: int = 0
-    ending: Literal["whole", "cut_off", "filtered", "broken"] = "whole"
+    """Reasoning included."""
+    ending: Ending = "whole"
     reasoning: Json | None = None
     """What the provider wants back with this turn. Only the adapter that made it reads it."""
+    cache_read_tokens: int = 0
+    cache_write_tokens: int = 0
+    """Both are part of `input_tokens`, and have prices of their own."""
 
 
 MessageKind = Literal["notify", "question", "review", "act", "reminder", "prep", "brief", "failure"]
