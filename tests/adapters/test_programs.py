@@ -7,8 +7,8 @@ import threading
 import pytest
 
 from watchbill.adapters import programs
-from watchbill.adapters.programs import in_thread, resolve, run_call, run_command
-from watchbill.adapters.secrets import read_secret
+from watchbill.adapters.programs import child_environment, in_thread, resolve, run_call, run_command
+from watchbill.adapters.secrets import own_secrets, redact
 from watchbill.values import Failure
 
 
@@ -27,10 +27,38 @@ def test_a_command_may_ignore_its_input(tmp_path):
 
 def test_a_failed_command_reports_its_code_and_last_complaint_without_secrets(tmp_path, monkeypatch):
     monkeypatch.setenv("TOKEN", "token-of-a-command")
-    read_secret("TOKEN", None)
     with pytest.raises(Failure, match=r"exited with code 1: bad \[secret\]$") as caught:
-        python("import os, sys; sys.exit('first\\nbad ' + os.environ['TOKEN'])", tmp_path)
+        python("import os, sys; sys.exit('first\\nbad ' + os.environ['TOKEN'])", tmp_path, pass_env=["TOKEN"])
     assert caught.value.kind == "fatal"
+
+
+def test_a_command_gets_only_the_allowed_variables_and_those_passed(tmp_path, monkeypatch):
+    for name in ("LC_TIME", "MAIL_PASSWORD", "WANTED"):
+        monkeypatch.setenv(name, "C")
+    listed = asyncio.run(run_command(["env"], folder=tmp_path, pass_env=["WANTED", "UNSET"]))
+    names = {line.partition("=")[0] for line in listed.splitlines()}
+    assert names >= {"PATH", "LC_TIME", "WANTED"}
+    assert not names & {"MAIL_PASSWORD", "UNSET", "PYTEST_CURRENT_TEST"}
+
+
+@pytest.mark.parametrize(
+    ("name", "value", "shown"),
+    [
+        ("DEBUG", "1", "1"),
+        ("USE_AUTH", "true", "true"),
+        ("AWS_REGION", "eu-central-1", "eu-central-1"),
+        ("PGHOST", "db.example.org", "db.example.org"),
+        ("GOOGLE_APPLICATION_CREDENTIALS", sys.executable, sys.executable),
+        ("PGPASSWORD", "tiger", "[secret]"),
+        ("AWS_SECRET_ACCESS_KEY", "/k3y/with/slashes", "[secret]"),
+        ("ANYTHING", "long-enough-to-be-one", "[secret]"),
+        ("DOCKER_HOST", "tcp://ana:tiger@box", "tcp://ana:[secret]@box"),
+    ],
+)
+def test_a_passed_value_is_blanked_unless_it_is_plainly_a_setting(name, value, shown):
+    with own_secrets({name: value}):
+        assert child_environment([name])[name] == value
+        assert redact(value) == shown
 
 
 def test_a_missing_program_is_named(tmp_path):

@@ -8,18 +8,24 @@ import threading
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from contextvars import copy_context
+from fnmatch import fnmatchcase
 from functools import partial
 from pathlib import Path
 from queue import Empty, SimpleQueue
 from typing import Any, TypeVar, cast
 
-from watchbill.adapters.secrets import redact
+from watchbill.adapters.secrets import pass_on, redact
 from watchbill.importing import import_named
 from watchbill.values import Failure
 
 MAX_OUTPUT_BYTES = 1_000_000
 MAX_QUOTED_CHARACTERS = 300
 IDLE_THREAD_SECONDS = 60
+INHERITED = (
+    *("HOME", "LOGNAME", "PATH", "SHELL", "TERM", "TMPDIR", "TZ", "USER", "WATCHBILL_HOME"),
+    *("LANG", "LANGUAGE", "LC_*", "SSL_CERT_DIR", "SSL_CERT_FILE", "XDG_*_HOME", "XDG_RUNTIME_DIR"),
+)
+"""What every child gets of the environment."""
 
 Result = TypeVar("Result")
 
@@ -31,14 +37,28 @@ class CommandFailed(Failure):
         """Not part of the cause, since it may be the start of a result."""
 
 
+def child_environment(pass_env: Sequence[str] = (), *, also: Sequence[str] = ()) -> dict[str, str]:
+    """`INHERITED`, the patterns in `also`, and those of `pass_env` that are set."""
+    patterns = (*INHERITED, *also)
+    names = [name for name in os.environ if any(fnmatchcase(name, pattern) for pattern in patterns)]
+    return {name: os.environ[name] for name in names} | pass_on(pass_env)
+
+
 async def run_command(
-    argv: Sequence[str], *, folder: Path, stdin: str = "", on_activity: Callable[[], None] | None = None
+    argv: Sequence[str],
+    *,
+    folder: Path,
+    stdin: str = "",
+    on_activity: Callable[[], None] | None = None,
+    pass_env: Sequence[str] = (),
+    variables: Mapping[str, str] | None = None,
 ) -> str:
-    """The program's standard output. Cancelling kills the program and its children."""
+    """The program's standard output, secrets and all. Cancelling kills the program and its children."""
+    environment = {**child_environment(pass_env), **(variables or {})}
     output = _Output(on_activity)
     try:
         process, _ = await asyncio.get_running_loop().subprocess_exec(
-            lambda: output, *argv, cwd=folder, start_new_session=True
+            lambda: output, *argv, cwd=folder, env=environment, start_new_session=True
         )
     except (OSError, ValueError) as error:
         cause = f"Cannot start {argv[0]}: {last_line(str(error))}"

@@ -1,7 +1,8 @@
 """Secrets are read when they are needed, so a renewed one works at once, and remembered for `redact`."""
 
 import os
-from collections.abc import Iterator, Mapping
+import re
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
 from pathlib import Path
@@ -10,6 +11,15 @@ from typing import NamedTuple
 from watchbill.values import Failure
 
 MAX_SECRET_BYTES = 65_536
+
+_SETTING_NAME = re.compile(
+    r"(BUCKET|DIR|DISPLAY|FILE|HOME|HOST|LEVEL|MODEL?|NAME|PATH|PORT|PROFILE|PROJECT|REGION|SOCK|STAGE|USER"
+    r"|VERSION|ZONE|ENV|ENVIRONMENT)$",
+    re.IGNORECASE,
+)
+_SECRET_NAME = re.compile(r"AUTH|CRED|KEY|PASS|PWD?(\b|_)|(\b|_)PIN(\b|_)|SECRET|TOKEN", re.IGNORECASE)
+_SWITCH = re.compile(r"true|false|none", re.IGNORECASE)
+_PASSWORD_IN_ADDRESS = re.compile(r"://[^/\s:]*:([^/\s]+)@")
 
 
 class _Scope(NamedTuple):
@@ -46,6 +56,25 @@ def read_secret(variable: str | None, file: Path | None) -> str | None:
     else:
         return None
     return remember(secret)
+
+
+def pass_on(names: Iterable[str]) -> dict[str, str]:
+    """Those of the variables that are set. The secrets among them are remembered."""
+    passed = {name: environment()[name] for name in names if name in environment()}
+    for name, value in passed.items():
+        if _is_secret(name, value.strip()):
+            remember(value.strip())
+        for password in _PASSWORD_IN_ADDRESS.findall(value):
+            remember(password)
+    return passed
+
+
+def _is_secret(name: str, value: str) -> bool:
+    """In doubt it is. But blanking a switch, a region or a path would garble every text that has one."""
+    is_path = value.startswith("/") and os.access(value, os.F_OK)
+    if is_path or _SETTING_NAME.search(name) or _SWITCH.fullmatch(value):
+        return False
+    return len(value) >= (4 if _SECRET_NAME.search(name) else 8)
 
 
 def remember(secret: str) -> str:

@@ -21,7 +21,7 @@ from watchbill.service.connections import Connections
 from watchbill.service.model_calls import call_model
 from watchbill.store.base import Store
 from watchbill.store.searching import find_threads
-from watchbill.values import Failure, ToolSpec
+from watchbill.values import Failure, Json, ToolSpec
 
 log = logging.getLogger("watchbill")
 
@@ -108,7 +108,12 @@ class Performer:
             stdin = json.dumps(given) if given else ""
             return redact(
                 await run_command(
-                    effect.command, folder=self.config.folder, stdin=stdin, on_activity=note_activity
+                    effect.command,
+                    folder=self.config.folder,
+                    stdin=stdin,
+                    on_activity=note_activity,
+                    pass_env=effect.pass_env,
+                    variables=_about_the_run(effect.arguments),
                 )
             )
 
@@ -153,7 +158,12 @@ class Performer:
         if checklist.call:
             text = _as_text(await run_call(checklist.call, folder=folder))
         elif checklist.command:
-            text = await run_command(checklist.command, folder=folder)
+            text = await run_command(
+                checklist.command,
+                folder=folder,
+                pass_env=effect.pass_env,
+                variables=_about_the_run({"routine": effect.routine}),
+            )
         else:
             assert checklist.file
             text = await in_thread(_read_text, checklist.file, self.config.limits.max_text + 1)
@@ -208,6 +218,11 @@ def _read_mail(source: MailSource, effect: effects.ReadMail) -> MailRead:
         recalled = inbox.recall(effect.recall) if effect.recall else ()
         batch = inbox.read(effect.cursor, effect.since, effect.limit) if effect.limit else None
     return MailRead(tuple(recalled), batch)
+
+
+def _about_the_run(arguments: Json) -> dict[str, str]:
+    known = (name for name in ("routine", "run", "slot") if arguments.get(name))
+    return {f"WATCHBILL_{name.upper()}": str(arguments[name]) for name in known}
 
 
 def _as_text(value: object) -> str:

@@ -12,5 +12,3 @@ MAX_NAME_CHARACTERS = 64
 MAX_RESULT_CHARACTERS = 1_000_000
 MAX_EVENT_BYTES = 16_000_000
 """One event of a streamed HTTP answer."""
-SHORTEST_SECRET = 8
-"""A passed variable of this many characters is blanked wherever it turns up."""

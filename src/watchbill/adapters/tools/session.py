@@ -15,8 +15,8 @@ from mcp.client.stdio import stdio_client
 from mcp.client.streamable_http import streamable_http_client
 from mcp.shared.exceptions import ConnectionClosedError, MCPError, SessionNotFoundError
 
-from watchbill.adapters.programs import last_line
-from watchbill.adapters.secrets import environment, read_secret
+from watchbill.adapters.programs import child_environment, last_line
+from watchbill.adapters.secrets import read_secret
 from watchbill.adapters.tools import limits
 from watchbill.config.tools import ToolConfig
 from watchbill.values import Failure
@@ -83,15 +83,8 @@ class Session:
     async def _over_pipes(self, stack: AsyncExitStack) -> Any:
         assert self._config.command
         program, *arguments = self._config.command
-        variables = environment()
-        passed = [variable for variable in self._config.pass_env if variable in variables]
-        for variable in passed:
-            # Shorter values are switches like DEBUG=1, and blanking those would garble every text.
-            if len(variables[variable].strip()) >= limits.SHORTEST_SECRET:
-                read_secret(variable, None)
-        server = StdioServerParameters(
-            command=program, args=arguments, env={name: variables[name] for name in passed}, cwd=self._folder
-        )
+        environment = child_environment(self._config.pass_env)
+        server = StdioServerParameters(command=program, args=arguments, env=environment, cwd=self._folder)
         reading, writing = os.pipe()
         stderr = stack.enter_context(os.fdopen(writing, "w"))
         pipe, _ = await asyncio.get_running_loop().connect_read_pipe(
