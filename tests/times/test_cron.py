@@ -1,4 +1,5 @@
 import random
+import re
 from datetime import UTC, datetime, timedelta
 from itertools import islice, takewhile
 from zoneinfo import ZoneInfo
@@ -6,6 +7,7 @@ from zoneinfo import ZoneInfo
 import pytest
 
 from watchbill.times.cron import count_cron_times, cron_times, last_cron_times, parse_cron, schedule_times
+from watchbill.times.upgrading import spell_out_schedule
 
 CLOCK_CHANGES = [
     ("America/New_York", "2027-03-13"),
@@ -105,3 +107,72 @@ def test_slots_are_counted_exactly_over_years(expression):
     assert_counted_as_walked(
         expression, ZoneInfo("Europe/Berlin"), start, timedelta(days=1_100), timedelta(hours=1)
     )
+
+
+def first_slots(expression):
+    return list(islice(cron_times(expression, UTC, datetime(2027, 1, 1, tzinfo=UTC)), 40))
+
+
+@pytest.mark.parametrize(
+    ("pasted", "clean"),
+    [
+        ("0 9 * * SAT-SUN", "0 9 * * 6,0"),
+        ("0 9 * * fri-mon", "0 9 * * 0,1,5,6"),
+        ("0 9 * * Mon-Sun", "0 9 * * *"),
+        ("0 9 * * 7-1,wed", "0 9 * * 0,1,3"),
+        ("0 9 * * fri-tue/2", "0 9 * * 5,0,2"),
+        ("0 9 1 nov-feb *", "0 9 1 1,2,11,12 *"),
+        ("0 9 * Sept Tues-Friday", "0 9 * 9 2-5"),
+        ("0 9 ? * Monday#2", "0 9 * * 1#2"),
+        ("0 9 15 * ?", "0 9 15 * *"),
+        ("0 9, 17 * * mon – fri", "0 9,17 * * 1-5"),
+        ("`0\u00a09\t* * *`", "0 9 * * *"),
+        ("0 9 * * *  # each morning", "0 9 * * *"),
+        ("*/60 */24 * */12 */7", "0 0 * 1 0"),
+    ],
+)
+def test_a_pasted_expression_fires_like_a_clean_one(pasted, clean):
+    assert first_slots(parse_cron(pasted)) == first_slots(clean)
+
+
+@pytest.mark.parametrize(
+    ("text", "fix"),
+    [
+        ("0 22-2 * * *", "write 22-23,0-2"),
+        ("0 22-4/2 * * *", "write 22,0,2,4"),
+        ("0 0 28-3 * *", "write 28-31,1-3"),
+        ("0 0 9 ? * MON-FRI", "Leave out seconds"),
+        ("0 9 * * * /usr/bin/backup", "a command at the end"),
+        ("CRON_TZ=Europe/Berlin 0 9 * * *", "set timezone"),
+        ("H 9 * * *", "set jitter"),
+        ("@every 1h", 'every = "1h"'),
+        ("0 9 * * monkey", "is not a day-of-week"),
+        ("0 9 * * sat-sun/0", "is not a day-of-week"),
+        ("0 9 L-2 * *", "is not a day-of-month"),
+    ],
+)
+def test_a_pasted_expression_that_is_ambiguous_is_refused_with_the_fix(text, fix):
+    with pytest.raises(ValueError, match=re.escape(fix)):
+        parse_cron(text)
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["*/90 * * * *", "5,0-30/45 * * * *", "0 */36 * * *", "0 0 */45 * *", "0 0 1 2/18 *", "0 0 * * */14"],
+)
+def test_a_step_past_its_range_is_refused_and_a_stored_one_keeps_its_slots(text):
+    with pytest.raises(ValueError, match="larger than its range"):
+        parse_cron(text)
+    spell_out_schedule(declared := {"cron": text})
+    assert first_slots(parse_cron(declared["cron"])) == first_slots(text)
+
+
+@pytest.mark.parametrize(
+    ("text", "stored"),
+    [("1 month", "30d"), ("3mo", "90d"), ("1 Year", "365d"), ("1y 2d", "367d"), ("1M", "1m")],
+)
+def test_a_period_in_months_or_years_is_refused_and_a_stored_one_keeps_its_length(text, stored):
+    with pytest.raises(ValueError, match="cron"):
+        schedule_times(f"every {text}", UTC, datetime(2027, 1, 1, tzinfo=UTC))
+    spell_out_schedule(declared := {"every": text})
+    assert declared == {"every": stored}

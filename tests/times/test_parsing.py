@@ -4,7 +4,14 @@ from zoneinfo import ZoneInfo
 import pytest
 
 from watchbill.times import wording
-from watchbill.times.parsing import Window, in_utc, parse_duration, parse_time_of_day, parse_zone
+from watchbill.times.parsing import (
+    Window,
+    after_duration,
+    in_utc,
+    parse_duration,
+    parse_time_of_day,
+    parse_zone,
+)
 
 
 @pytest.mark.parametrize(
@@ -43,3 +50,18 @@ def test_a_window_may_cross_midnight_and_leaves_out_its_end():
     window = Window.parse("22:00-02:00")
     held = [hour for hour in range(24) if window.holds(datetime(2027, 3, 1, hour, tzinfo=UTC), UTC)]
     assert held == [0, 1, 22, 23]
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("1 month", "2028-02-29 09:00"),
+        ("3 months", "2028-04-30 09:00"),
+        ("1 year 11 months 2h", "2029-12-31 11:00"),
+        ("90 days", "2028-04-30 10:00"),
+    ],
+)
+def test_a_wait_in_months_or_years_follows_the_calendar(text, expected):
+    zone = ZoneInfo("Europe/Berlin")
+    end = after_duration(text, datetime(2028, 1, 31, 8, tzinfo=UTC), zone)
+    assert f"{end.astimezone(zone):%Y-%m-%d %H:%M}" == expected

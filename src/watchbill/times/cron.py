@@ -10,7 +10,8 @@ from itertools import count, islice, takewhile
 from cronsim import CronSim, CronSimError
 
 from watchbill.times.clock_changes import stretches
-from watchbill.times.parsing import in_utc, parse_duration
+from watchbill.times.cron_fields import REFERENCE, five_fields, tidy
+from watchbill.times.parsing import in_utc, parse_period
 
 NAMES = {
     "@yearly": "0 0 1 1 *",
@@ -21,9 +22,6 @@ NAMES = {
     "@midnight": "0 0 * * *",
     "@hourly": "0 * * * *",
 }
-_FIELDS = ("minute", "hour", "day-of-month", "month", "day-of-week")
-# Any instant serves to try an expression: cronsim searches 50 years, longer than the calendar's cycle.
-_REFERENCE = datetime(2000, 1, 1, tzinfo=UTC)
 _LONGEST_CLOCK_CHANGE = timedelta(hours=3)
 _SEARCHED_YEARS = 50
 
@@ -31,28 +29,14 @@ _SEARCHED_YEARS = 50
 @lru_cache(maxsize=2_048)
 def parse_cron(text: str) -> str:
     """The expression as five fields. Raises ValueError if it is malformed or never fires."""
-    expression = " ".join(text.split())
-    if expression.startswith("@"):
-        if expression.lower() not in NAMES:
-            raise ValueError(f"{text!r} is not a cron name. Use one of {', '.join(NAMES)}.")
-        return NAMES[expression.lower()]
-    fields = expression.split()
-    if len(fields) != len(_FIELDS):
-        raise ValueError(
-            f"{text!r} has {len(fields)} fields, and cron has five: {', '.join(_FIELDS)}. "
-            'For 09:00 each day, write "0 9 * * *".'
-        )
-    for position, name in enumerate(_FIELDS):
-        # Each field is tried alone, because cronsim's error does not give the value.
-        alone = ["*"] * position + [fields[position]] + ["*"] * (len(_FIELDS) - position - 1)
-        try:
-            CronSim(" ".join(alone), _REFERENCE)
-        except CronSimError:
-            raise ValueError(
-                f"{fields[position]!r} in {text!r} is not a {name}. Correct that field."
-            ) from None
+    if (name := tidy(text).lower()).startswith("@"):
+        if name not in NAMES:
+            period = ', or a period such as every = "1h"' if name.startswith("@every") else ""
+            raise ValueError(f"{text!r} is not a cron name. Use one of {', '.join(NAMES)}{period}.")
+        return NAMES[name]
+    expression = five_fields(text)
     try:
-        next(CronSim(expression, _REFERENCE))
+        next(CronSim(expression, REFERENCE))
     except (CronSimError, StopIteration):
         raise ValueError(
             f"{text!r} can never fire: no date matches it. Change the day or the month."
@@ -141,7 +125,7 @@ def _groups(
 @lru_cache(maxsize=256)
 def _pattern(expression: str) -> tuple[CronSim, list[timedelta]]:
     """The parsed expression, and its times on a day that matches."""
-    pattern = CronSim(expression, _REFERENCE)
+    pattern = CronSim(expression, REFERENCE)
     minutes = sorted(60 * hour + minute for hour in pattern.hours for minute in pattern.minutes)
     return pattern, [timedelta(minutes=minute) for minute in minutes]
 
@@ -151,7 +135,7 @@ def schedule_times(text: str, zone: tzinfo, after: datetime) -> Iterator[datetim
     period = re.fullmatch(r"(?i)\s*(?:@?every\s+)?((?:\d[\d.]*\s*[a-z]+\s*)+)", text)
     if period is None:
         return cron_times(parse_cron(text), zone, after)
-    every = parse_duration(period[1])
+    every = parse_period(period[1])
     if every < timedelta(seconds=60):
         raise ValueError(f"{text!r} is too short. Use 60s or more.")
     return (after + every * number for number in count(1))

@@ -2,6 +2,7 @@
 
 import difflib
 import re
+from calendar import monthrange
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, time, timedelta, tzinfo
 from functools import cache, lru_cache
@@ -10,10 +11,12 @@ from zoneinfo import ZoneInfo, available_timezones
 import pytimeparse2
 
 LONGEST_DURATION = timedelta(days=36_500)
+_CALENDAR_UNIT = re.compile(r"([\d.]+)\s*(y|mo|mth)", re.IGNORECASE)
 _TIME_OF_DAY = re.compile(r"(\d{1,2})(?:[:.h](\d{2})(?::(\d{2}))?)?\s*(?:([ap])\.?m\.?)?", re.IGNORECASE)
 
 
 def parse_duration(value: object) -> timedelta:
+    """A length of time, in which a month is 30 days and a year 365."""
     if isinstance(value, timedelta):
         return value
     text = " ".join(str(value).split())
@@ -26,6 +29,33 @@ def parse_duration(value: object) -> timedelta:
     if not 0 <= seconds <= LONGEST_DURATION.total_seconds():
         raise ValueError(f"{text!r} is out of range. Use a duration from zero to 100 years.")
     return timedelta(seconds=seconds)
+
+
+def parse_period(value: object) -> timedelta:
+    """The duration between two slots. Months and years differ in length, so slots would drift."""
+    period, text = parse_duration(value), str(value).strip()
+    if _CALENDAR_UNIT.search(text):
+        raise ValueError(
+            f'{text!r} has no fixed length. Use cron, such as "0 9 1 * *" for each month or '
+            '"0 9 1 1 *" for each year, or give days, such as "30d".'
+        )
+    if re.fullmatch(r"([1-9]|1[0-2]) ?M", text):
+        raise ValueError(f'{text!r} could be minutes or months. Write "{text[:-1]}min", or use cron.')
+    return period
+
+
+def after_duration(text: str, start: datetime, zone: tzinfo) -> datetime:
+    """Whole months and years follow the calendar: a month after 31 January is the end of February."""
+    span, months = parse_duration(text), 0
+    for number, unit in _CALENDAR_UNIT.findall(text):
+        if number.isdigit():
+            months += int(number) * (12 if unit[0] in "yY" else 1)
+            span -= parse_duration(number + unit)
+    if not months:
+        return start + span
+    wall = start.astimezone(zone).replace(tzinfo=None)
+    year, month = divmod(12 * wall.year + wall.month - 1 + months, 12)
+    return in_utc(wall.replace(year, month + 1, min(wall.day, monthrange(year, month + 1)[1])), zone) + span
 
 
 def parse_time_of_day(value: object) -> time:

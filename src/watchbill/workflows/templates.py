@@ -7,7 +7,7 @@ from contextlib import suppress
 from datetime import datetime, tzinfo
 from typing import Any
 
-from watchbill.times.parsing import in_utc, next_time_of_day, parse_duration, parse_moment, parse_time_of_day
+from watchbill.times.parsing import after_duration, in_utc, next_time_of_day, parse_moment, parse_time_of_day
 from watchbill.values import Failure, Json
 
 _PLACEHOLDER = re.compile(r"\{([A-Za-z_]\w*(?:\.\w+)*)\}")
@@ -56,5 +56,5 @@ def moment_of(text: str, now: datetime, zone: tzinfo) -> datetime:
     with suppress(ValueError):
         return in_utc(parse_moment(text), zone)
     with suppress(ValueError):
-        return now + parse_duration(text)
+        return after_duration(text, now, zone)
     raise ValueError('is not a time to wait for. Write it like "3 days", "09:00" or "2027-03-01 09:00".')
