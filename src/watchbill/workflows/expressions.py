@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
-from statemachine.io.evaluators import normalize_cond
 from statemachine.spec_parser import parse_expr
 
 from watchbill.spelling import suggestion
@@ -15,6 +14,18 @@ from watchbill.values import Json
 
 MAX_LENGTH = 500
 _OPERATORS = {"==": "is", "!=": "is_not", "<=": "at_most", ">=": "at_least", "<": "under", ">": "over"}
+_QUOTED = re.compile(r"""("(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*')""", re.DOTALL)
+_AS_PYTHON = {
+    "true": "True",
+    "false": "False",
+    "null": "None",
+    "===": "==",
+    "!==": "!=",
+    "&&": " and ",
+    "||": " or ",
+    "\n": " ",
+}
+_ECMASCRIPT = re.compile(r"(?<![\w.])(?:true|false|null)\b|[=!]==|&&|\|\||\n")
 _SYMBOL = re.compile("|".join(_OPERATORS))
 
 
@@ -80,10 +91,16 @@ def from_text(text: str, names: set[str], methods: Mapping[str, Callable[..., An
 
     if len(text) > MAX_LENGTH:
         raise ValueError(f"an expression is over {MAX_LENGTH} characters. Work it out in a call step.")
+    # Quoted text is at the odd places, and stays as it is written.
+    pieces = _QUOTED.split(text)
+    code = " ".join(pieces[::2])
+    if day := re.search(r"\b\d{4}-\d\d-\d\d\b", code):
+        raise ValueError(f"{day[0]} would be a subtraction. Put a date in quotes, inside the expression.")
+    pieces[::2] = (_ECMASCRIPT.sub(lambda found: _AS_PYTHON[found[0]], piece) for piece in pieces[::2])
     try:
-        if re.search(r"\bIn\s*\(", text, re.IGNORECASE):
+        if re.search(r"\bIn\s*\(", code, re.IGNORECASE):
             raise SyntaxError
-        expression = parse_expr(normalize_cond(text).strip(), variable)
+        expression = parse_expr("".join(pieces).strip(), variable)
     except NameError as error:
         raise ValueError(str(error)) from None
     except (ValueError, SyntaxError, KeyError, RecursionError, MemoryError):

@@ -1,41 +1,32 @@
-"""A YAML or SCXML file, read by python-statemachine's safe readers."""
+"""A YAML or SCXML file, read into python-statemachine's description of a chart."""
 
 from pathlib import Path
-from typing import Any
-from xml.etree.ElementTree import ParseError
+from xml.etree.ElementTree import ParseError, fromstring
 
 import yaml
 from statemachine.exceptions import InvalidDefinition
 from statemachine.io.model import StateMachineDefinition
 from statemachine.io.scxml.reader import SCXMLReader
-from statemachine.io.yaml.reader import YAMLReader
+
+from watchbill.workflows.yaml_charts import read_yaml
 
 MAX_FILE_BYTES = 200_000
-MAX_NESTING = 64
-_READERS: dict[str, Any] = {
-    ".yaml": YAMLReader,
-    ".yml": YAMLReader,
-    ".scxml": SCXMLReader,
-    ".xml": SCXMLReader,
-}
+_YAML, _SCXML = (".yaml", ".yml"), (".scxml", ".xml")
 
 
 def is_chart_file(name: str) -> bool:
-    return Path(name).suffix.lower() in _READERS
+    return Path(name).suffix.lower() in _YAML + _SCXML
 
 
 def read_file(path: Path) -> StateMachineDefinition:
     """Raises ValueError."""
-    reader = _READERS[path.suffix.lower()]()
     try:
         if path.stat().st_size > MAX_FILE_BYTES:
             raise InvalidDefinition(f"It is larger than {MAX_FILE_BYTES:,} bytes. Split the workflow.")
         text = path.read_text(encoding="utf-8-sig").lstrip("\n")
         if not text.strip():
             raise InvalidDefinition("it is empty. Add its states.")
-        if isinstance(reader, YAMLReader):
-            _check_yaml(text)
-        definition: StateMachineDefinition = reader.read(text)
+        definition = read_yaml(text) if path.suffix.lower() in _YAML else _read_scxml(text)
     except OSError as error:
         problem = f"it cannot be read: {error.strerror}. Check the path."
     except UnicodeDecodeError:
@@ -57,23 +48,21 @@ def read_file(path: Path) -> StateMachineDefinition:
     raise ValueError(problem)
 
 
-def _check_yaml(text: str) -> None:
-    """The loader would expand aliases without a bound, and keep only the last of two equal keys."""
-    depth = 0
-    for event in yaml.parse(text, Loader=yaml.SafeLoader):
-        depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
-        if depth > MAX_NESTING:
-            raise InvalidDefinition("it is nested too deeply. Flatten it.")
-        if isinstance(event, yaml.AliasEvent):
-            raise InvalidDefinition(f"it uses the alias *{event.anchor}. Write the value out.")
-    nodes = [yaml.compose(text, Loader=yaml.SafeLoader)]
-    for node in nodes:
-        if isinstance(node, yaml.SequenceNode):
-            nodes += node.value
-        elif isinstance(node, yaml.MappingNode):
-            seen = set()
-            for key, value in node.value:
-                if str(key.value) in seen:
-                    raise InvalidDefinition(f"line {key.start_mark.line + 1} repeats {key.value}. Keep one.")
-                seen.add(str(key.value))
-                nodes.append(value)
+def _read_scxml(text: str) -> StateMachineDefinition:
+    """The reader folds the white space in a content, also inside a command's quoted arguments."""
+    definition: StateMachineDefinition = SCXMLReader().read(text)
+    written = {
+        (state.get("id"), index): invoked.findtext("{*}content")
+        for state in fromstring(text).iter()
+        for index, invoked in enumerate(state.findall("{*}invoke"))
+    }
+    states = list(definition.states.values())
+    for state in states:
+        states += state.states.values()
+        for index, invoked in enumerate(state.invocations):
+            content = written.get((state.id, index)) or ""
+            if str(invoked.type).strip().lower() == "command" and invoked.content == " ".join(
+                content.split()
+            ):
+                invoked.content = content
+    return definition

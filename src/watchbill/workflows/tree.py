@@ -125,10 +125,7 @@ def _content(kind: str, content: object) -> object:
     if kind in TIMERS:
         text = wording.duration(content) if isinstance(content, timedelta) else str(content).strip()
         if not names_in(text):
-            # YAML reads an unquoted 9:30 as the number 570.
-            with place(
-                f"{text} (in quotes, if it is a time of day)" if isinstance(content, int) else repr(text)
-            ):
+            with place(repr(text)):
                 moment_of(text, datetime(2000, 1, 1, tzinfo=UTC), UTC)
         return text
     if not isinstance(content, str):

@@ -1,0 +1,64 @@
+"""A chart in YAML. Text stays as it is written, where YAML 1.1 would read 15:00 as 900 and 0755 as 493."""
+
+import re
+
+import yaml
+from statemachine.exceptions import InvalidDefinition
+from statemachine.io.model import StateMachineDefinition
+from statemachine.io.native import native_dict_to_definition
+
+MAX_NESTING = 64
+_TAG = "tag:yaml.org,2002:"
+_GUESSED = {_TAG + kind for kind in ("bool", "float", "int", "merge", "null", "timestamp", "value")}
+_SWITCH = re.compile(r"true|false|null|~|", re.IGNORECASE)
+_NUMBER = re.compile(r"[-+]?(?:0|[1-9][\d_]*|0[xb][\da-fA-F_]+|\d*\.\d*(?:[eE][-+]\d+)?)")
+
+
+def read_yaml(text: str) -> StateMachineDefinition:
+    _check_size(text)
+    root = yaml.compose(text, Loader=yaml.SafeLoader)
+    if root is None:
+        raise InvalidDefinition("it is empty. Add its states.")
+    _keep_text(root, ())
+    return native_dict_to_definition(yaml.SafeLoader("").construct_document(root))
+
+
+def _check_size(text: str) -> None:
+    """The loader would expand aliases without a bound."""
+    depth = 0
+    for event in yaml.parse(text, Loader=yaml.SafeLoader):
+        depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
+        if depth > MAX_NESTING:
+            raise InvalidDefinition("it is nested too deeply. Flatten it.")
+        if isinstance(event, yaml.AliasEvent):
+            raise InvalidDefinition(f"it uses the alias *{event.anchor}. Write the value out.")
+
+
+def _keep_text(node: yaml.Node, path: tuple[str, ...]) -> None:
+    """`path` holds the keys above the node. Only switches, and numbers in the data, are not text."""
+    in_data = path[:1] == ("datamodel",)
+    in_step = len(path) > 3 and path[-2:] == ("invoke", "content") and path[-3] != "states" and not in_data
+    if isinstance(node, yaml.ScalarNode):
+        typed = _SWITCH.fullmatch(node.value) or (in_data and _NUMBER.fullmatch(node.value))
+        if node.tag in _GUESSED and (in_step or not typed):
+            node.tag = f"{_TAG}str"
+        return
+    if in_step:
+        for part in node.value if isinstance(node, yaml.SequenceNode) else [node]:
+            if not isinstance(part, yaml.ScalarNode):
+                raise InvalidDefinition(
+                    f"line {part.start_mark.line + 1}: braces, brackets or a colon make a table or a list "
+                    "of a step's text. Put it in quotes."
+                )
+    if isinstance(node, yaml.SequenceNode):
+        for item in node.value:
+            _keep_text(item, path)
+        return
+    seen = set()
+    for key, value in node.value:
+        if str(key.value) in seen:  # The loader would keep only the last.
+            raise InvalidDefinition(f"line {key.start_mark.line + 1} repeats {key.value}. Keep one.")
+        seen.add(str(key.value))
+        if key.tag in _GUESSED:
+            key.tag = f"{_TAG}str"
+        _keep_text(value, (*path, str(key.value)))
