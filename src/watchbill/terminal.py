@@ -1,10 +1,24 @@
-"""Outside text on its way to a terminal."""
+"""Outside text on its way to a terminal, and a program's text that was meant for one."""
 
 import re
 
 _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+_SEQUENCES = re.compile(
+    r"""(?: \x1b\[ | \x9b ) [0-?]* [ -/]* [@-~]                # colour and cursor
+      | \x1b [\]PX^_] [^\x07\x1b\n]* (?: \x07 | \x1b\\ )     # title and link
+      | \x1b [ -/]* [0-~]                                      # character set and mode
+      | .\x08                                                  # bold and underline by overstrike
+    """,
+    re.VERBOSE,
+)
 
 
 def inert(text: object) -> str:
     """Without the characters that move the cursor, start an escape sequence or reverse the text."""
     return _CONTROLS.sub("", str(text))
+
+
+def as_shown(output: str) -> str:
+    """What a terminal would leave on the screen: no escape sequences, and a progress line's last state."""
+    lines = _SEQUENCES.sub("", output).split("\n")
+    return inert("\n".join(line.rstrip("\r").rpartition("\r")[2] for line in lines))

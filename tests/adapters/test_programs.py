@@ -3,11 +3,13 @@ import os
 import subprocess
 import sys
 import threading
+from functools import partial
 
 import pytest
 
-from watchbill.adapters import programs
-from watchbill.adapters.programs import child_environment, in_thread, resolve, run_call, run_command
+from watchbill.adapters import programs, sessions
+from watchbill.adapters.children import child_environment
+from watchbill.adapters.programs import in_thread, resolve, run_call, run_command
 from watchbill.adapters.secrets import own_secrets, redact
 from watchbill.values import Failure
 
@@ -71,21 +73,83 @@ def test_endless_output_is_cut_off(tmp_path):
         python("while True: print('x' * 1000)", tmp_path)
 
 
-def test_cancelling_a_command_ends_its_children(tmp_path):
+@pytest.mark.parametrize(
+    ("printed", "shown"),
+    [
+        ("\x1b[1;91mFAILED\x1b[0m\x1b(B 3", "FAILED 3"),
+        ("\x1b]8;;https://example.org\x1b\\docs\x1b]8;;\x1b\\ \x1b]0;title\x07ok", "docs ok"),
+        ("\x1b[?25l10%\r\x1b[K100%\r\ndone\r\n", "100%\ndone\n"),
+        ("b\bbo\bold\t_\bu\a", "bold\tu"),
+        ("[91m is text", "[91m is text"),
+    ],
+)
+def test_output_is_read_as_a_terminal_would_show_it(tmp_path, printed, shown):
+    assert asyncio.run(run_command(["cat"], folder=tmp_path, stdin=printed)) == shown
+
+
+def test_a_program_that_may_not_be_run_is_told_from_a_missing_one(tmp_path):
+    (tmp_path / "job").write_text("#!/bin/sh\n")
+    with pytest.raises(Failure, match=r"Cannot start \./job: Permission denied"):
+        asyncio.run(run_command(["./job"], folder=tmp_path))
+
+
+# Job control puts the child in a process group of its own, as `timeout` does.
+HOLDER = ["bash", "-c", "exec 3>alive; set -m; sleep 600 & echo started; $0"]
+
+
+def with_holder(tmp_path, work):
+    """What `work` returns, once every process that holds the pipe `alive` is gone."""
     os.mkfifo(tmp_path / "alive")
+
+    async def both():
+        async with asyncio.timeout(30):
+            return await asyncio.gather(work(), in_thread((tmp_path / "alive").read_bytes))
+
+    return asyncio.run(both())[0]
+
+
+@pytest.mark.parametrize("has_proc", [True, False])
+def test_cancelling_a_command_ends_its_children(tmp_path, monkeypatch, has_proc):
+    if not has_proc:
+        monkeypatch.setattr(sessions, "PROC", tmp_path / "absent")
 
     async def cancel():
         active = asyncio.Event()
-        argv = ["sh", "-c", "exec 3>alive; sleep 600 & echo started; wait"]
-        task = asyncio.create_task(run_command(argv, folder=tmp_path, on_activity=active.set))
-        # Reading ends once every process that holds the pipe is gone.
-        all_gone = asyncio.create_task(in_thread((tmp_path / "alive").read_bytes))
+        task = asyncio.create_task(run_command([*HOLDER, "wait"], folder=tmp_path, on_activity=active.set))
         await active.wait()
         task.cancel()
-        await asyncio.wait([task, all_gone], timeout=30)
-        return task.cancelled(), all_gone.done()
+        await asyncio.wait([task])
+        return task.cancelled()
 
-    assert asyncio.run(cancel()) == (True, True)
+    assert with_holder(tmp_path, cancel)
+
+
+def test_a_command_ends_when_it_exits_and_what_it_left_is_killed(tmp_path, monkeypatch, caplog):
+    monkeypatch.setattr(programs, "LINGER_SECONDS", 0.05)
+    assert with_holder(tmp_path, lambda: run_command([*HOLDER, "true"], folder=tmp_path)) == "started\n"
+    assert "processes_killed" in caplog.messages
+
+
+def test_output_that_a_child_prints_just_after_the_exit_is_kept(tmp_path, monkeypatch):
+    monkeypatch.setattr(programs, "LINGER_SECONDS", 30)
+    argv = ["sh", "-c", "(while kill -0 $$; do :; done; echo late) &"]
+    assert asyncio.run(run_command(argv, folder=tmp_path)) == "late\n"
+
+
+def test_no_child_outlives_a_killed_process_even_if_an_earlier_guardian_died(tmp_path):
+    argv = [part.replace("$0", "kill -9 $PPID; wait") for part in HOLDER]
+    code = f"""
+import asyncio, pathlib
+from watchbill.adapters.guardian import guardian
+from watchbill.adapters.programs import run_command
+assert guardian.process is None
+asyncio.run(run_command(["true"], folder=pathlib.Path()))
+guardian.process.kill()
+guardian.process.wait()
+asyncio.run(run_command({argv}, folder=pathlib.Path()))
+"""
+    start = partial(subprocess.run, [sys.executable, "-c", code], cwd=tmp_path)
+    assert with_holder(tmp_path, lambda: in_thread(start)).returncode == -9
 
 
 @pytest.fixture
@@ -143,12 +207,3 @@ def test_a_hung_function_can_be_given_up_and_lets_the_process_exit():
     )
     ended = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, timeout=30)
     assert ended.stderr.endswith("TimeoutError\n")
-
-
-def test_an_idle_thread_ends_and_later_jobs_get_a_new_one(monkeypatch):
-    monkeypatch.setattr(programs, "IDLE_THREAD_SECONDS", 0.01)
-    monkeypatch.setattr(programs, "_threads", programs._DaemonThreads())
-    first = asyncio.run(in_thread(threading.current_thread))
-    first.join(30)
-    assert not first.is_alive()
-    assert asyncio.run(in_thread(threading.current_thread)) is not first

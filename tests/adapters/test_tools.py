@@ -9,6 +9,7 @@ import pytest
 
 from tests.support.cli import eventually
 from tests.support.mcp_server import COMMAND, TOKEN, calls_seen, http_server
+from tests.support.model_server import Answer, ModelServer
 from watchbill.adapters.tools import limits, open_toolset
 from watchbill.config.tools import ToolConfig
 from watchbill.values import Failure, ToolSpec
@@ -182,6 +183,17 @@ def test_a_server_that_cannot_start_says_why_without_its_secret(run, opened, mon
     monkeypatch.setenv("DESK_KEY", "key-of-the-desk")
     with pytest.raises(Failure, match=r"bad key \[secret\]"):
         run(opened(command=["sh", "-c", "echo bad key $DESK_KEY >&2"], pass_env=["DESK_KEY"]).tools())
+
+
+def test_a_server_that_writes_without_end_is_stopped(run, opened):
+    with pytest.raises(Failure, match="over 16 MB"):
+        run(opened(command=["head", "-c", "20000000", "/dev/zero"]).tools())
+
+
+def test_an_http_answer_is_not_read_past_the_limit(run, opened, monkeypatch):
+    monkeypatch.setattr(limits, "MAX_MESSAGE_BYTES", 1_000)
+    with ModelServer(Answer({"filler": "x" * 2_000})) as server, pytest.raises(Failure, match="over 16 MB"):
+        run(opened(url=server.url).tools())
 
 
 def test_a_server_that_never_greets_times_out(run, opened, monkeypatch):

@@ -1,16 +1,24 @@
 """Secrets are read when they are needed, so a renewed one works at once, and remembered for `redact`."""
 
+import json
 import os
 import re
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from contextvars import ContextVar
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import NamedTuple
+from stat import S_ISREG
+from urllib.parse import quote, quote_plus
 
+from watchbill.config.home import Config
 from watchbill.values import Failure
 
 MAX_SECRET_BYTES = 65_536
+MAX_REMEMBERED = 1_000
+"""Tokens are renewed for ever, so the oldest are forgotten."""
+SHORTEST_LINE = 16
+BLANK = "[secret]"
 
 _SETTING_NAME = re.compile(
     r"(BUCKET|DIR|DISPLAY|FILE|HOME|HOST|LEVEL|MODEL?|NAME|PATH|PORT|PROFILE|PROJECT|REGION|SOCK|STAGE|USER"
@@ -22,19 +30,25 @@ _SWITCH = re.compile(r"true|false|none", re.IGNORECASE)
 _PASSWORD_IN_ADDRESS = re.compile(r"://[^/\s:]*:([^/\s]+)@")
 
 
-class _Scope(NamedTuple):
+@dataclass
+class _Scope:
     variables: Mapping[str, str]
-    known: set[str]
+    known: dict[str, set[str]] = field(default_factory=dict)
+    """Each secret with its spellings, oldest first."""
+    named: set[str] = field(default_factory=set)
+    """Those that are never forgotten."""
+    files: dict[Path, object] = field(default_factory=dict)
+    """Each file that a config names, and its stamp when it was last read."""
 
 
-_PROCESS = _Scope(os.environ, set())
+_PROCESS = _Scope(os.environ)
 _scope = ContextVar("secrets", default=_PROCESS)
 
 
 @contextmanager
 def own_secrets(variables: Mapping[str, str]) -> Iterator[None]:
     """For one of many homes in a process: these stand in for the environment, and are forgotten after."""
-    token = _scope.set(_Scope(variables, set()))
+    token = _scope.set(_Scope(variables))
     try:
         yield
     finally:
@@ -63,9 +77,8 @@ def pass_on(names: Iterable[str]) -> dict[str, str]:
     passed = {name: environment()[name] for name in names if name in environment()}
     for name, value in passed.items():
         if _is_secret(name, value.strip()):
-            remember(value.strip())
-        for password in _PASSWORD_IN_ADDRESS.findall(value):
-            remember(password)
+            _scope.get().named.add(remember(value.strip()))
+        _scope.get().named.update(map(remember, _PASSWORD_IN_ADDRESS.findall(value)))
     return passed
 
 
@@ -77,17 +90,62 @@ def _is_secret(name: str, value: str) -> bool:
     return len(value) >= (4 if _SECRET_NAME.search(name) else 8)
 
 
+def learn(config: Config) -> None:
+    """Remembers every secret that the config names, since a program may print one before it is first used."""
+    scope = _scope.get()
+    tables = (config.models, config.tools, config.mail, config.calendars, config.channels)
+    for key, value in (item for table in tables for entry in table.values() for item in entry if item[1]):
+        if key == "pass_env":
+            pass_on(value)
+        elif key.endswith("_env") and (secret := environment().get(value, "").strip()):
+            scope.named.add(remember(secret))
+        elif key.endswith("_file") and key != "ca_file":
+            scope.files.setdefault(value, None)
+    scope.named.update(remember(channel.url) for channel in config.channels.values() if channel.url)
+    pass_on({name for routine in config.routines.values() for name in routine.pass_env})
+    _read_changed_files(scope)
+
+
 def remember(secret: str) -> str:
-    _scope.get().known.add(secret)
+    scope = _scope.get()
+    if secret not in scope.known:
+        scope.known[secret] = _spellings(secret)
+    if len(scope.known) > MAX_REMEMBERED + len(scope.named):
+        scope.known.pop(next(old for old in list(scope.known) if old not in scope.named), None)
     return secret
 
 
+def _spellings(secret: str) -> set[str]:
+    """As it is, as JSON, Python and an address would write it, and each long line of a key."""
+    escaped = (json.dumps(secret), json.dumps(secret, ensure_ascii=False), repr(secret))
+    raw = secret.encode(errors="replace")
+    lines = (line.strip() for line in secret.splitlines())
+    return {
+        *(secret, quote(raw), quote(raw, safe=""), quote_plus(raw)),
+        *(text[1:-1] for text in escaped),
+        *(line for line in lines if len(line) >= SHORTEST_LINE),
+    }
+
+
 def redact(text: str) -> str:
-    """Blank every secret read so far. Do this before shortening a text, or half a secret may stay."""
-    # Longest first, since one secret may contain another.
-    for secret in sorted(_scope.get().known, key=len, reverse=True):
-        text = text.replace(secret, "[secret]")
-    return text
+    """Blank every known secret. Do this before shortening a text, or half a secret may stay."""
+    scope = _scope.get()
+    _read_changed_files(scope)
+    found = [spelling for each in list(scope.known.values()) for spelling in each if spelling in text]
+    if not found:
+        return text
+    # Longest first, since one secret may contain another. What is blanked already stays as it is.
+    return re.sub("|".join(map(re.escape, sorted([BLANK, *found], key=len, reverse=True))), BLANK, text)
+
+
+def _read_changed_files(scope: _Scope) -> None:
+    for file, stamp in list(scope.files.items()):
+        with suppress(OSError, Failure):
+            found = file.stat()
+            # Reading a named pipe could block.
+            if S_ISREG(found.st_mode) and stamp != (now := (found.st_ino, found.st_size, found.st_ctime_ns)):
+                remember(_read_file(file))
+                scope.files[file] = now
 
 
 def _not_set(variable: str) -> Failure:

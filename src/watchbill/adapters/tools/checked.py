@@ -11,6 +11,7 @@ from difflib import get_close_matches
 from pydantic import TypeAdapter
 
 from watchbill.adapters.protocols import Toolset
+from watchbill.adapters.secrets import redact
 from watchbill.adapters.tools import limits
 from watchbill.config.tools import ToolConfig
 from watchbill.values import Failure, Json, ToolSpec
@@ -33,7 +34,10 @@ class CheckedToolset:
             # MCP allows names, such as "files.read", that make a provider refuse the whole request.
             offered.setdefault(re.sub(r"[^A-Za-z0-9_-]", "_", spec.name)[: limits.MAX_NAME_CHARACTERS], spec)
         self._own_names = {name: spec.name for name, spec in offered.items()}
-        return [replace(self._config.mark(spec), name=name) for name, spec in offered.items()]
+        return [
+            replace(self._config.mark(spec), name=name, description=redact(spec.description))
+            for name, spec in offered.items()
+        ]
 
     def _readable(self, listed: Sequence[ToolSpec]) -> list[ToolSpec]:
         try:

@@ -10,5 +10,5 @@ MAX_LISTING_CHARACTERS = 1_000_000
 MAX_NAME_CHARACTERS = 64
 """What model providers accept."""
 MAX_RESULT_CHARACTERS = 1_000_000
-MAX_EVENT_BYTES = 16_000_000
-"""One event of a streamed HTTP answer."""
+MAX_MESSAGE_BYTES = 16_000_000
+"""One message from a server."""

@@ -9,7 +9,8 @@ from typing import Annotated, Any
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, create_model
 from pydantic_core import to_json
 
-from watchbill.adapters.programs import in_thread, resolve, run_call
+from watchbill.adapters.programs import resolve, run_call
+from watchbill.adapters.threads import in_thread
 from watchbill.values import Failure, Json, ToolSpec
 
 
@@ -35,13 +36,13 @@ class FunctionToolset:
         return self._loaded
 
     async def tools(self) -> Sequence[ToolSpec]:
-        spec, _ = await in_thread(self._load)
+        spec, _ = await in_thread(self._load, work=self)
         return [spec]
 
     async def call(self, name: str, arguments: Json) -> str:
-        _, model = await in_thread(self._load)
+        _, model = await in_thread(self._load, work=self)
         try:
-            valid = await in_thread(model.model_validate, arguments)
+            valid = await in_thread(model.model_validate, arguments, work=self)
         except ValidationError as error:
             mistakes = (f"{'.'.join(map(str, each['loc']))}: {each['msg']}" for each in error.errors())
             return f"Error: {name} was not called. {'; '.join(mistakes)}."
@@ -51,7 +52,7 @@ class FunctionToolset:
             return value or ""
         try:
             # On a thread, since a generator runs the user's code as it is read.
-            return (await in_thread(to_json, value)).decode()
+            return (await in_thread(to_json, value, work=self)).decode()
         except ValueError:
             raise Failure(
                 f"The tool {name} returned {type(value).__name__}, which is neither text nor JSON.",

@@ -2,7 +2,6 @@
 
 import asyncio
 import logging
-import os
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
 from pathlib import Path
@@ -10,18 +9,17 @@ from typing import Any
 
 import anyio
 import httpx2
-from mcp import Client, StdioServerParameters
-from mcp.client.stdio import stdio_client
+from mcp import Client
 from mcp.client.streamable_http import streamable_http_client
 from mcp.shared.exceptions import ConnectionClosedError, MCPError, SessionNotFoundError
 
-from watchbill.adapters.programs import child_environment, last_line
+from watchbill.adapters.children import Child, child_environment, running
+from watchbill.adapters.programs import last_line
 from watchbill.adapters.secrets import read_secret
 from watchbill.adapters.tools import limits
+from watchbill.adapters.tools.pipes import over_pipes
 from watchbill.config.tools import ToolConfig
 from watchbill.values import Failure
-
-MAX_KEPT_STDERR_BYTES = 65_536
 
 # Without a handler, Python prints the SDK's tracebacks, which quote whatever a server sent.
 for _logger in ("mcp", "client"):
@@ -37,7 +35,8 @@ class Session:
         self._client: Client | None = None
         self._ended_by: Exception | None = None
         self._status = 200
-        self._stderr = _Tail()
+        self._server: Child | None = None
+        self._body: _Bounded | None = None
         self._settled = asyncio.Event()
         self._scope = anyio.CancelScope()
         self.task = asyncio.create_task(self._hold())
@@ -63,7 +62,7 @@ class Session:
                 self.end()
 
     def end(self) -> None:
-        # Unlike `Task.cancel`, this lets the SDK finish stopping the server's process.
+        # Unlike `Task.cancel`, this leaves the server's process its time to exit.
         self._scope.cancel()
 
     async def _hold(self) -> None:
@@ -82,29 +81,25 @@ class Session:
 
     async def _over_pipes(self, stack: AsyncExitStack) -> Any:
         assert self._config.command
-        program, *arguments = self._config.command
         environment = child_environment(self._config.pass_env)
-        server = StdioServerParameters(command=program, args=arguments, env=environment, cwd=self._folder)
-        reading, writing = os.pipe()
-        stderr = stack.enter_context(os.fdopen(writing, "w"))
-        pipe, _ = await asyncio.get_running_loop().connect_read_pipe(
-            lambda: self._stderr, os.fdopen(reading, "rb")
+        self._server = await stack.enter_async_context(
+            running(self._config.command, self._folder, environment, max_output=limits.MAX_MESSAGE_BYTES)
         )
-        stack.callback(pipe.close)
-        return stdio_client(server, errlog=stderr)
+        return over_pipes(self._server)
 
     async def _over_http(self, stack: AsyncExitStack) -> Any:
         assert self._config.url
         token = read_secret(self._config.token_env, None)
         http = httpx2.AsyncClient(
-            headers={"Authorization": f"Bearer {token}"} if token else {},
+            # Uncompressed, so that the bound on what is received is one on memory.
+            headers={"Accept-Encoding": "identity"} | ({"Authorization": f"Bearer {token}"} if token else {}),
             # How long a call may take is for the run's stall limit to say.
             timeout=httpx2.Timeout(limits.CONNECT_SECONDS, read=None),
-            event_hooks={"response": [self._note_status]},
+            event_hooks={"response": [self._note_status, self._bound]},
         )
         await stack.enter_async_context(http)
         return streamable_http_client(
-            self._config.url, http_client=http, max_sse_event_size=limits.MAX_EVENT_BYTES
+            self._config.url, http_client=http, max_sse_event_size=limits.MAX_MESSAGE_BYTES
         )
 
     async def _note_status(self, response: httpx2.Response) -> None:
@@ -112,12 +107,20 @@ class Session:
         if response.request.method == "POST":
             self._status = response.status_code
 
+    async def _bound(self, response: httpx2.Response) -> None:
+        """The SDK bounds the events of a stream, but reads any other answer whole."""
+        if not (response.is_success and "text/event-stream" in response.headers.get("content-type", "")):
+            assert isinstance(response.stream, httpx2.AsyncByteStream)
+            response.stream = self._body = _Bounded(response.stream)
+
     def _explain(self, error: BaseException) -> Failure:
         while isinstance(error, BaseExceptionGroup):
             error = error.exceptions[0]
         subject, check = self._subject, "Check its entry in [tools], and that it runs."
         if isinstance(error, Failure):
             return error
+        if any(read and read.overflowed for read in (self._server, self._body)):
+            return Failure(f"{subject} sent a message of over 16 MB.", remedy="Make it send less.")
         if self._status in (401, 403):
             remedy = f"Put a valid token in {self._config.token_env or 'a variable that token_env names'}."
             return Failure(f"{subject} refused access (HTTP {self._status}).", "signed_out", remedy=remedy)
@@ -128,7 +131,7 @@ class Session:
             case TimeoutError():
                 return Failure(f"{subject} did not answer in time.", "transient", remedy=check)
             case ConnectionClosedError() | SessionNotFoundError() | ConnectionError() | httpx2.RequestError():
-                said = last_line(self._stderr.kept.decode(errors="replace"))
+                said = self._server and last_line(self._server.stderr.decode(errors="replace"))
                 ending = f": {said}" if said else "."
                 return Failure(f"{subject} stopped or cannot be reached{ending}", "transient", remedy=check)
             case OSError():
@@ -138,10 +141,18 @@ class Session:
         return Failure(f"{subject} gave an answer that is not valid MCP.", remedy=check)
 
 
-class _Tail(asyncio.Protocol):
-    """The end of a server's standard error, to say why it stopped."""
+class _Bounded(httpx2.AsyncByteStream):
+    def __init__(self, stream: httpx2.AsyncByteStream) -> None:
+        self._stream, self.overflowed = stream, False
 
-    kept = b""
+    async def __aiter__(self) -> AsyncIterator[bytes]:
+        size = 0
+        async for chunk in self._stream:
+            size += len(chunk)
+            if size > limits.MAX_MESSAGE_BYTES:
+                self.overflowed = True
+                raise httpx2.ReadError("The answer is too long.")
+            yield chunk
 
-    def data_received(self, data: bytes) -> None:
-        self.kept = (self.kept + data)[-MAX_KEPT_STDERR_BYTES:]
+    async def aclose(self) -> None:
+        await self._stream.aclose()
