@@ -6,10 +6,10 @@ import hmac
 import io
 import json
 import logging
-import os
 import socket
 import subprocess
 import sys
+import threading
 from dataclasses import replace
 
 import httpx
@@ -17,6 +17,7 @@ import pytest
 
 from tests.support.cli import eventually, serving, watchbill
 from tests.support.model_server import DROP, Answer, ModelServer
+from watchbill.adapters import sessions
 from watchbill.adapters.channels import open_channel, push, push_sender
 from watchbill.config.channels import ChannelConfig
 from watchbill.values import Failure, Message
@@ -32,11 +33,12 @@ def no_proxy(monkeypatch):
 def send(*messages, **config):
     console = io.StringIO()
 
-    async def at_once():
+    async def in_turn():
         channel = open_channel(ChannelConfig(**config), console)
-        await asyncio.gather(*map(channel.send, messages or [MESSAGE]))
+        for message in messages or [MESSAGE]:
+            await channel.send(message)
 
-    asyncio.run(at_once())
+    asyncio.run(in_turn())
     return console.getvalue()
 
 
@@ -51,7 +53,7 @@ def failure_without_child(url=None, **config):
     if url is None:
         return failure_of(**config)
     with pytest.raises(Failure) as raised:
-        push_sender.notify(url, MESSAGE.title, MESSAGE.text, MESSAGE.link)
+        list(push_sender.notify(url, MESSAGE.title, MESSAGE.text, MESSAGE.link))
     return raised.value
 
 
@@ -100,9 +102,10 @@ def test_nothing_is_sent_unsigned_for_want_of_a_secret(secret, monkeypatch):
     assert not server.requests
 
 
-def test_a_webhook_passes_on_the_wait_that_was_asked_for():
+@pytest.mark.parametrize("channel", [webhook, apprise])
+def test_a_channel_passes_on_the_wait_that_was_asked_for(channel):
     with ModelServer(Answer(status=429, headers={"Retry-After": "120"})) as server:
-        assert failure_of(**webhook(server)).wait == 120
+        assert failure_of(**channel(server)).wait == 120
 
 
 def test_a_webhooks_response_body_is_not_awaited():
@@ -158,21 +161,67 @@ def test_text_is_escaped_for_a_service_that_reads_markup(markup):
     assert "<b>" not in server.requests[0].body["message"]
 
 
-@pytest.mark.parametrize(("channel", "most"), [(ntfy, 4096), (apprise, 2 * 32768)])
-def test_a_text_too_long_for_the_service_is_cut_and_keeps_its_link(channel, most):
+@pytest.mark.parametrize(("channel", "most"), [(ntfy, 4096), (apprise, 4 * 32768)])
+@pytest.mark.parametrize("unit", ["é", "🙂", "word ", "one whole line\n"])
+def test_a_text_too_long_for_the_service_arrives_whole_in_numbered_parts(channel, most, unit):
+    text = unit * (40_000 // len(unit)) + "end"
     with ModelServer(Answer()) as server:
-        send(replace(MESSAGE, text="é" * 50_000), **channel(server))
-    body = server.requests[0].body["message"]
-    assert body.endswith(f"é…\n\n{MESSAGE.link}")
-    assert len(body.encode()) < most
+        list(push_sender.notify(channel(server)["url"], "Report", text, MESSAGE.link))
+    bodies = [request.body["message"] for request in server.requests]
+    assert "".join("".join(bodies).split()) == "".join(f"{text}{MESSAGE.link}".split())
+    assert all(body.startswith(unit) and len(body.encode()) < most for body in bodies[:-1])
+    assert bodies[-1].endswith(MESSAGE.link)
+    assert server.requests[1].body["title"] == f"Report (2/{len(bodies)})"
 
 
-@pytest.mark.parametrize("channel", [webhook, apprise])
-def test_messages_released_together_arrive_in_order(channel):
-    titles = [str(number) for number in range(12)]
-    with ModelServer(Answer()) as server:
-        send(*(replace(MESSAGE, title=title) for title in titles), **channel(server))
-    assert [request.body["title"] for request in server.requests] == titles
+def test_a_retry_goes_on_with_the_part_that_failed():
+    async def twice(server):
+        channel = open_channel(ChannelConfig(**ntfy(server)), io.StringIO())
+        long = replace(MESSAGE, text="word " * 2_000)
+        with pytest.raises(Failure):
+            await channel.send(long)
+        await channel.send(long)
+
+    with ModelServer(Answer(), Answer(status=503), Answer()) as server:
+        asyncio.run(twice(server))
+    assert [request.body["title"] for request in server.requests] == [f"Report ({n}/3)" for n in (1, 2, 2, 3)]
+
+
+def test_a_message_of_too_many_parts_is_refused_before_any_is_sent():
+    with ModelServer(Answer()) as server, pytest.raises(Failure, match="over 200 parts"):
+        list(push_sender.notify(ntfy(server)["url"], "Report", "x" * 900_000, ""))
+    assert not server.requests
+
+
+def test_a_blocked_console_holds_up_no_loop_and_a_retry_prints_no_second_copy():
+    class Blocked(io.StringIO):
+        def write(self, text):
+            unblocked.wait(30)
+            return super().write(text)
+
+    async def give_up_and_retry():
+        channel, messages = open_channel(ChannelConfig(console=True), console), (MESSAGE, second)
+        for message in messages:
+            with pytest.raises(TimeoutError):
+                await asyncio.wait_for(channel.send(message), 0.01)
+        unblocked.set()
+        for message in reversed(messages):
+            await channel.send(message)
+
+    unblocked, console, second = threading.Event(), Blocked(), replace(MESSAGE, key="m2", title="Second")
+    asyncio.run(give_up_and_retry())
+    assert [line for line in console.getvalue().splitlines() if line[0] == "["] == [
+        "[notify] Report",
+        "[notify] Second",
+    ]
+
+
+def test_the_sender_gets_no_secret_of_the_environment(monkeypatch):
+    code = "import json, os; input(); print(json.dumps({'cause': ' '.join(os.environ)}))"
+    monkeypatch.setattr(push, "SENDER", (sys.executable, "-c", code))
+    monkeypatch.setenv("MAIL_PASSWORD", "hush")
+    names = failure_of(url="json://127.0.0.1/").cause.split()
+    assert "no_proxy" in names and "MAIL_PASSWORD" not in names
 
 
 def stand_in_sender(monkeypatch, tmp_path):
@@ -190,13 +239,19 @@ for line in sys.stdin:
     return lambda: [line.split() for line in (tmp_path / "sent").read_text().splitlines()]
 
 
-def test_waiting_pushes_share_one_process_that_is_gone_after_the_last(monkeypatch, tmp_path):
+def test_pushes_in_a_row_share_one_process_that_is_gone_after_the_last(monkeypatch, tmp_path):
     sent = stand_in_sender(monkeypatch, tmp_path)
-    send(*[MESSAGE] * 3, url="json://127.0.0.1/hush")
-    (pid,) = {pid for pid, _ in sent()}
+    monkeypatch.setattr(push, "IDLE_SECONDS", 0.01)
+
+    async def three():
+        channel = open_channel(ChannelConfig(url="json://127.0.0.1/hush"), io.StringIO())
+        for _ in range(3):
+            await channel.send(MESSAGE)
+        (pid,) = {int(pid) for pid, _ in sent()}
+        await asyncio.to_thread(eventually, lambda: not sessions.members([pid]))
+
+    asyncio.run(three())
     assert len(sent()) == 3
-    with pytest.raises(ProcessLookupError):
-        os.kill(int(pid), 0)
 
 
 @pytest.mark.parametrize(("title", "error"), [("die", Failure), ("hang", asyncio.CancelledError)])
@@ -205,15 +260,16 @@ def test_a_push_that_dies_or_is_given_up_does_not_hold_up_the_next(title, error,
 
     async def both():
         channel = open_channel(ChannelConfig(url="json://127.0.0.1/hush"), io.StringIO())
-        sends = [asyncio.create_task(channel.send(it)) for it in (replace(MESSAGE, title=title), MESSAGE)]
+        first = asyncio.create_task(channel.send(replace(MESSAGE, title=title)))
         if title == "hang":
             await asyncio.to_thread(eventually, sent)
-            sends[0].cancel()
-        return await asyncio.gather(*sends, return_exceptions=True)
+            first.cancel()
+        with pytest.raises(error) as raised:
+            await first
+        assert getattr(raised.value, "kind", "transient") == "transient"
+        await channel.send(MESSAGE)
 
-    first, second = asyncio.run(both())
-    assert isinstance(first, error) and getattr(first, "kind", "transient") == "transient"
-    assert second is None
+    asyncio.run(both())
     assert len({pid for pid, _ in sent()}) == 2
 
 
@@ -239,7 +295,9 @@ def ntfy_server(tmp_path):
 
 
 @pytest.mark.live
-@pytest.mark.parametrize("text", ["The *report* is réady.", "é" * 6000], ids=["short", "long"])
+@pytest.mark.parametrize(
+    "text", ["The *report* is réady.", "é" * 6000, "x" * 9000], ids=["short", "wide", "long"]
+)
 def test_a_notification_is_read_back_from_a_real_ntfy_server(ntfy_server, tmp_path, text):
     (tmp_path / "watchbill.toml").write_text(f"""
 [channels.phone]
@@ -250,8 +308,10 @@ command = ["echo", "{text}"]
 """)
     with serving(tmp_path) as service:
         assert watchbill(tmp_path, "run", "job").code == 0
-        pushed = json.loads(eventually(lambda: httpx.get(f"http://{ntfy_server}/topic/json?poll=1").text))
-    assert pushed["title"] == "job"
-    assert pushed["message"].startswith(text[:100])
-    assert pushed["message"].endswith(f"\n\n{service.url.rstrip('/')}/routines/job")
-    assert not {"icon", "content_type", "attachment"} & set(pushed)
+        eventually(lambda: not watchbill(tmp_path, "status", "--json").json()["deliveries"])
+        polled = httpx.get(f"http://{ntfy_server}/topic/json?poll=1").text
+    pushed = [json.loads(line) for line in polled.splitlines()]
+    link = f"{service.url.rstrip('/')}/routines/job"
+    assert pushed[0]["title"].startswith("job")
+    assert "".join(part["message"] for part in pushed) == f"{text}\n\n{link}"
+    assert not any({"icon", "content_type", "attachment"} & set(part) for part in pushed)

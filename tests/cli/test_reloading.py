@@ -1,5 +1,6 @@
 import asyncio
 import signal
+import sys
 
 import httpx
 import pytest
@@ -8,7 +9,7 @@ from tests.support.cli import eventually, serving, watchbill
 from tests.support.driving import Clock, driving
 from tests.support.model_server import ModelServer, says
 from watchbill.service.operations import Operations
-from watchbill.service.reloading import Reloader
+from watchbill.service.reloading import DOUBTFUL_POLLS, Reloader
 
 HOURLY = 'routines.hourly = { every = "1h", command = ["true"] }\n'
 OTHER = 'routines.other = { on = "go", command = ["true"] }\n'
@@ -38,7 +39,7 @@ def test_a_reload_adds_a_routine_and_shifts_no_cadence(home_with):
 @pytest.mark.parametrize(
     ("bad", "named"),
     [
-        ("routines.hourly = {", "not valid TOML"),
+        ("routines.hourly = [", "not valid TOML"),
         (HOURLY.replace("every", "evry"), "routines.hourly.evry"),
         ('routines.late = { at = 2001-01-01T00:00:00Z, command = ["true"] }', "routines.late.at"),
     ],
@@ -57,15 +58,49 @@ def test_a_bad_config_keeps_the_last_good_one_and_is_reported_once(home_with, ca
     assert caplog.messages.count("config_rejected") == 1
 
 
-def test_a_file_caught_empty_in_the_middle_of_a_save_is_not_loaded(home_with):
+async def poll_long(reloader):
+    for _ in range(DOUBTFUL_POLLS + 1):
+        await reloader.poll()
+
+
+@pytest.mark.parametrize("text", ["", " \n", None])
+def test_a_file_that_is_empty_or_gone_is_given_time_and_then_refused(home_with, text):
+    async def drive(home):
+        async with driving(home, Clock()) as driver:
+            reloader, file = Reloader(driver), home / "watchbill.toml"
+            file.unlink() if text is None else file.write_text(text)
+            for _ in range(DOUBTFUL_POLLS):
+                await reloader.poll()
+            assert not reloader.problem
+            await reloader.poll()
+            assert reloader.problem and list(await slots(driver)) == ["hourly"]
+
+    asyncio.run(drive(home_with(HOURLY)))
+
+
+def test_a_file_that_is_cut_short_but_valid_is_taken_only_once_it_has_stayed_so(home_with):
     async def drive(home):
         async with driving(home, Clock()) as driver:
             reloader = Reloader(driver)
-            (home / "watchbill.toml").write_text("")
-            await reloader.poll()
+            await save(home, reloader, HOURLY)
+            assert len(await slots(driver)) == 2
+            await poll_long(reloader)
             assert list(await slots(driver)) == ["hourly"]
+
+    asyncio.run(drive(home_with(HOURLY + OTHER)))
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="Only Linux tells who has a file open.")
+def test_a_file_is_not_taken_while_a_program_still_writes_it(home_with):
+    async def drive(home):
+        async with driving(home, Clock()) as driver:
+            reloader = Reloader(driver)
+            with (home / "watchbill.toml").open("w") as file:
+                print(OTHER, file=file, flush=True)
+                await poll_long(reloader)
+                assert "still writing" in reloader.problem and list(await slots(driver)) == ["hourly"]
             await reloader.poll()
-            assert list(await slots(driver)) == []
+            assert not reloader.problem and list(await slots(driver)) == ["other"]
 
     asyncio.run(drive(home_with(HOURLY)))
 

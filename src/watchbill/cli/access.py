@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
 LOCK_PATIENCE = 15.0
 """Seconds to wait for another command, or for a service that is still starting."""
+HEALTH_PATIENCE = 10.0
 MAX_NAME = 1_000
 _ERRORS: dict[int, type[WatchbillError]] = {
     400: InputError,
@@ -32,7 +33,7 @@ _NO_ANSWER = "The service failed or stopped before it answered. See `watchbill s
 
 class _Service(NamedTuple):
     url: str
-    ticking: bool
+    trouble: str
 
 
 def config_of(home: Path) -> "Config":
@@ -52,9 +53,9 @@ def call(home: Path, operation: str, **arguments: Any) -> Any:
     deadline = time.monotonic() + LOCK_PATIENCE
     while True:
         if service := _find_service(home):
-            if not service.ticking:
+            if service.trouble:
                 raise WatchbillError(
-                    f"The service at {service.url} is up, but its ticks have stopped. "
+                    f"The service at {service.url} is up, but {service.trouble}. "
                     "Look at its log, and restart it."
                 )
             return _through_service(home, service.url, operation, arguments)
@@ -85,11 +86,27 @@ def _find_service(home: Path) -> _Service | None:
     if found := address.published(home):
         import httpx
 
-        with contextlib.suppress(httpx.HTTPError, ValueError, AttributeError):
-            health = httpx.get(f"{found.url}/healthz", timeout=10, trust_env=False)
+        try:
+            health = httpx.get(f"{found.url}/healthz", timeout=HEALTH_PATIENCE, trust_env=False)
             if health.json().get("instance") == found.instance:
-                return _Service(found.url, health.is_success)
+                return _Service(found.url, "" if health.is_success else "its ticks have stopped")
+        except httpx.TimeoutException:
+            # After a crash, a stranger may have the port.
+            if _is_held(home):
+                return _Service(found.url, "it does not answer. It may be suspended")
+        except (httpx.HTTPError, ValueError, AttributeError):
+            pass
     return None
+
+
+def _is_held(home: Path) -> bool:
+    from watchbill.store.local import lock_home
+
+    try:
+        lock_home(home).release()
+    except HomeInUse:
+        return True
+    return False
 
 
 def _through_service(home: Path, url: str, operation: str, arguments: dict[str, Any]) -> Any:

@@ -106,17 +106,18 @@ def serve(
 
     from watchbill.service import serving
     from watchbill.service.logs import logging_to
-    from watchbill.service.process import dedicate_process
+    from watchbill.service.process import dedicate_process, spooled_output
 
     dedicate_process()
-    out = sys.stdout
 
     async def announce(url: str, _: "Operations") -> None:
         ready = {"url": url, "home": str(home), "pid": os.getpid()}
         print(json.dumps(ready) if as_json else inert(f"Serving {home} on {url}"), file=out, flush=True)
 
-    with logging_to(sys.stderr, log_level, as_json=log_format == LogFormat.JSON), stdout_kept_for(as_json):
-        asyncio.run(serving.serve(home, config_of(home), port, announce))
+    with spooled_output(), logging_to(sys.stderr, log_level, as_json=log_format == LogFormat.JSON):
+        out = sys.stdout
+        with stdout_kept_for(as_json):
+            asyncio.run(serving.serve(home, config_of(home), port, announce))
 
 
 @app.command()

@@ -7,8 +7,9 @@ from typing import Any, TextIO, TypeVar
 from watchbill.adapters.own import checked
 from watchbill.adapters.programs import resolve
 from watchbill.adapters.protocols import CalendarSource, Channel, MailSource, Model, Toolset
+from watchbill.adapters.secrets import learn
 from watchbill.config.home import Config
-from watchbill.values import Failure
+from watchbill.values import Failure, FailureKind
 
 Adapter = TypeVar("Adapter")
 
@@ -16,6 +17,7 @@ Adapter = TypeVar("Adapter")
 class Connections:
     def __init__(self, config: Config, console: TextIO) -> None:
         self.config, self._console = config, console
+        learn(config)
         self._open: dict[tuple[str, str], tuple[Any, Any]] = {}
         """Table and name → the entry that it was opened from, and the adapter."""
 
@@ -49,7 +51,9 @@ class Connections:
     def _adapter(self, table: str, name: str, opener: Callable[[Any], Adapter]) -> Adapter:
         entry = getattr(self.config, table).get(name)
         if entry is None:
-            raise Failure(f"The config has no [{table}.{name}].", remedy="Add it, or name another.")
+            # A message that was waiting for its turn is kept, in case the channel comes back.
+            kind: FailureKind = "transient" if table == "channels" else "fatal"
+            raise Failure(f"The config has no [{table}.{name}].", kind, remedy="Add it, or name another.")
         if (table, name) not in self._open:
             # A name in a file gives a class or function that makes the adapter. A program gives the adapter.
             # The user's own toolset is left to the opener, which holds it to the entry's rules.
@@ -62,11 +66,14 @@ class Connections:
 
     async def follow(self, config: Config | None) -> None:
         """Closes what the new config has changed or dropped. None closes everything."""
-        self.config = config or self.config
+        if config:
+            self.config = config
+            learn(config)
         outdated = [
             key
             for key, (entry, _) in self._open.items()
             if not config or getattr(config, key[0]).get(key[1]) != entry
         ]
         dropped = [(key[0], self._open.pop(key)[1]) for key in outdated]
-        await asyncio.gather(*(adapter.close() for table, adapter in dropped if table == "tools"))
+        closing = [it for table, it in dropped if table in ("tools", "channels") and hasattr(it, "close")]
+        await asyncio.gather(*(adapter.close() for adapter in closing))

@@ -6,10 +6,11 @@ import secrets
 import sys
 import time
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextvars import copy_context
 from datetime import UTC, datetime, timedelta
 from typing import Any, Self, TextIO, TypeVar
 
-from watchbill.adapters.programs import in_thread
 from watchbill.config.home import Config
 from watchbill.engine.context import Context
 from watchbill.engine.core import Engine, Tick
@@ -29,6 +30,8 @@ SOON = timedelta(seconds=20)
 """Settling waits for a retry or a queued slot that is this close."""
 STOP_GRACE = 5.0
 """Seconds that work under way gets to finish at a stop."""
+MAX_WAITING_COMMANDS = 1_000
+"""For the next tick. Other callers wait their turn. Every other input answers an effect."""
 
 
 def wall_clock() -> datetime:
@@ -58,6 +61,9 @@ class Driver:
         self._tasks: dict[Effect, asyncio.Task[None]] = {}
         self._awake = asyncio.Event()
         self._committed = asyncio.Lock()
+        self._room = asyncio.Semaphore(MAX_WAITING_COMMANDS)
+        self._committer = ThreadPoolExecutor(1, "watchbill-commit")
+        """A thread of its own, so that a commit never lacks one."""
         self._closing = False
 
     @property
@@ -66,6 +72,7 @@ class Driver:
         return time.monotonic() - self._last_looked
 
     async def __aenter__(self) -> Self:
+        self._committer.submit(lambda: None)  # Starts the thread.
         await self._tick([(Start(self.mode, secrets.token_hex(8)), None)])
         self.loop = asyncio.create_task(self._run())
         return self
@@ -84,6 +91,7 @@ class Driver:
             for task in self._tasks.values():
                 task.cancel()
             await asyncio.gather(*self._tasks.values(), return_exceptions=True)
+            self._committer.shutdown(wait=False)
             await self.performer.connections.follow(None)
 
     def _at_rest(self) -> bool:
@@ -96,9 +104,10 @@ class Driver:
 
     async def command(self, command: object) -> Any:
         """Its answer, once it is committed."""
-        answer = asyncio.get_running_loop().create_future()
-        self.post(command, answer)
-        return await self._unless_stopped(answer)
+        async with self._room:
+            answer = asyncio.get_running_loop().create_future()
+            self.post(command, answer)
+            return await self._unless_stopped(answer)
 
     async def reload(self, config: Config) -> None:
         await self.command(Reload(config))
@@ -163,7 +172,9 @@ class Driver:
         async with self._committed:
             tick = self.engine.tick(self.clock(), [given for given, _ in inputs])
             if tick.commit and self.mode != "look":
-                await in_thread(self.store.commit, tick.commit)
+                await asyncio.wrap_future(
+                    self._committer.submit(copy_context().run, self.store.commit, tick.commit)
+                )
         self.next_moment = tick.next_moment
         if (config := self.engine.context.config) is not self.performer.config:
             await self.performer.connections.follow(config)

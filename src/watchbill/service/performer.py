@@ -4,15 +4,16 @@ import asyncio
 import contextlib
 import json
 import logging
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from watchbill.adapters.models import on_activity
-from watchbill.adapters.programs import in_thread, run_call, run_command
+from watchbill.adapters.programs import CommandFailed, excerpt, last_line, run_call, run_command
 from watchbill.adapters.protocols import ConnectingSource, DraftingSource, MailSource, Toolset
 from watchbill.adapters.secrets import redact
+from watchbill.adapters.threads import in_thread
 from watchbill.config.home import Config
 from watchbill.engine import effects
 from watchbill.engine.effects import Billed, ChecklistRead, Effect, MailRead
@@ -21,6 +22,7 @@ from watchbill.service.connections import Connections
 from watchbill.service.model_calls import call_model
 from watchbill.store.base import Store
 from watchbill.store.searching import find_threads
+from watchbill.terminal import as_shown
 from watchbill.values import Failure, Json, ToolSpec
 
 log = logging.getLogger("watchbill")
@@ -29,15 +31,15 @@ MAX_COMMANDS = 64
 """Child processes at once."""
 ACTIVITY_SECONDS = 10
 """A command's output is reported as activity at most this often, since each report is a commit."""
-_TIMED = (
-    effects.ReadMail,
-    effects.ReadCalendar,
-    effects.Probe,
-    effects.Send,
-    effects.ReadChecklist,
-    effects.AskGate,
-)
-"""No run's stall timer covers these."""
+AT_ONCE: dict[type[Effect], int] = {
+    effects.ReadMail: 4,
+    effects.ReadCalendar: 4,
+    effects.Probe: 4,
+    effects.Send: 1,
+    effects.ReadChecklist: 16,
+    effects.AskGate: 16,
+}
+"""For each source or channel, or else in all. No run's stall timer covers these, so they have a timeout."""
 
 
 class Performer:
@@ -46,6 +48,7 @@ class Performer:
         self.page_url = ""
         """Where the page is served, if it is. Messages link to it."""
         self._commands = asyncio.Semaphore(MAX_COMMANDS)
+        self._turns: dict[tuple[type[Effect], str], asyncio.Semaphore] = {}
 
     @property
     def config(self) -> Config:
@@ -53,12 +56,24 @@ class Performer:
 
     async def perform(self, effect: Effect) -> Result:
         try:
-            if not isinstance(effect, _TIMED):
+            if type(effect) not in AT_ONCE:
                 return Result(effect, await self._carry_out(effect))
-            async with asyncio.timeout(self.config.limits.source_timeout.total_seconds()):
+            # The timeout starts when the turn has come.
+            async with self._turn(effect), asyncio.timeout(self.config.limits.source_timeout.total_seconds()):
                 return Result(effect, await self._carry_out(effect))
         except (Exception, SystemExit) as error:
             return Result(effect, failure=as_failure(error))
+
+    def _turn(self, effect: Effect) -> asyncio.Semaphore:
+        """Turns come in the order in which they were asked for."""
+        key = type(effect), getattr(effect, "channel", "") or getattr(effect, "source", "")
+        if key not in self._turns:
+            self._turns[key] = asyncio.Semaphore(AT_ONCE[type(effect)])
+        return self._turns[key]
+
+    async def _in_thread(self, place: object, function: Callable[..., Any], *arguments: object) -> Any:
+        """For work on a source or a file, which may hang."""
+        return await in_thread(function, *arguments, work=(self.config.file, place))
 
     async def _carry_out(self, effect: Effect) -> Any:
         connections, config = self.connections, self.config
@@ -84,10 +99,17 @@ class Performer:
             case effects.Probe():
                 return await self._probe(effect.sources)
             case effects.ReadMail():
-                return await in_thread(_read_mail, connections.mail(effect.source), effect)
+                return await self._in_thread(
+                    effect.source, _read_mail, connections.mail(effect.source), effect
+                )
             case effects.ReadCalendar():
-                return await in_thread(
-                    connections.calendar(effect.source).read, effect.start, effect.end, effect.zone, config.me
+                return await self._in_thread(
+                    effect.source,
+                    connections.calendar(effect.source).read,
+                    effect.start,
+                    effect.end,
+                    effect.zone,
+                    config.me,
                 )
             case effects.SaveDraft():
                 return await self._save_draft(effect)
@@ -106,16 +128,29 @@ class Performer:
         async with self._commands:
             note_activity()
             stdin = json.dumps(given) if given else ""
-            return redact(
-                await run_command(
-                    effect.command,
-                    folder=self.config.folder,
-                    stdin=stdin,
-                    on_activity=note_activity,
-                    pass_env=effect.pass_env,
-                    variables=_about_the_run(effect.arguments),
-                )
+            return await self._run(effect.command, effect.pass_env, effect.arguments, stdin, note_activity)
+
+    async def _run(
+        self,
+        argv: Sequence[str],
+        pass_env: Sequence[str],
+        about: Json,
+        stdin: str = "",
+        on_activity: Callable[[], None] | None = None,
+    ) -> str:
+        known = (name for name in ("routine", "run", "slot") if about.get(name))
+        try:
+            output = await run_command(
+                argv,
+                folder=self.config.folder,
+                stdin=stdin,
+                on_activity=on_activity,
+                pass_env=pass_env,
+                variables={f"WATCHBILL_{name.upper()}": str(about[name]) for name in known},
             )
+        except CommandFailed as failure:
+            raise _with_output(failure) from None
+        return redact(output)
 
     def _activity_reporter(self, effect: Effect) -> Callable[[], None]:
         clock = asyncio.get_running_loop().time
@@ -158,25 +193,22 @@ class Performer:
         if checklist.call:
             text = _as_text(await run_call(checklist.call, folder=folder))
         elif checklist.command:
-            text = await run_command(
-                checklist.command,
-                folder=folder,
-                pass_env=effect.pass_env,
-                variables=_about_the_run({"routine": effect.routine}),
-            )
+            text = await self._run(checklist.command, effect.pass_env, {"routine": effect.routine})
         else:
             assert checklist.file
-            text = await in_thread(_read_text, checklist.file, self.config.limits.max_text + 1)
+            text = await self._in_thread(
+                checklist.file, _read_text, checklist.file, self.config.limits.max_text + 1
+            )
         if len(text) > self.config.limits.max_text:
             raise Failure(
                 f"The checklist is over {self.config.limits.max_text:,} characters.", remedy="Shorten it."
             )
-        return ChecklistRead(text)
+        return ChecklistRead(redact(text))
 
     async def _probe(self, names: list[str]) -> None:
         async def reach(name: str) -> None:
             opener = self.connections.mail if name in self.config.mail else self.connections.calendar
-            await in_thread(opener(name).probe)
+            await self._in_thread(name, opener(name).probe)
 
         # At once, so that one source that hangs cannot hide another that answers.
         attempts = [asyncio.ensure_future(reach(name)) for name in names]
@@ -194,7 +226,9 @@ class Performer:
         if not isinstance(source, DraftingSource):
             raise Failure(f"{effect.source} cannot hold drafts.", remedy="Use IMAP or a Maildir.")
         addressed = [address for address in me if address in (*effect.mail.to, *effect.mail.cc)]
-        await in_thread(source.save_draft, effect.mail, effect.body, (*addressed, *me, "")[0])
+        await self._in_thread(
+            effect.source, source.save_draft, effect.mail, effect.body, (*addressed, *me, "")[0]
+        )
         return "The draft is saved."
 
 
@@ -220,15 +254,20 @@ def _read_mail(source: MailSource, effect: effects.ReadMail) -> MailRead:
     return MailRead(tuple(recalled), batch)
 
 
-def _about_the_run(arguments: Json) -> dict[str, str]:
-    known = (name for name in ("routine", "run", "slot") if arguments.get(name))
-    return {f"WATCHBILL_{name.upper()}": str(arguments[name]) for name in known}
+def _with_output(failure: CommandFailed) -> Failure:
+    """Monitors print their finding on stdout. The cause gets one line, as the person hears once per cause."""
+    line = last_line(failure.errors) or last_line(failure.output)
+    cause = f"{failure.ending}: {line}" if line else failure.cause
+    printed = "\n".join(filter(None, map(excerpt, (failure.output, failure.errors))))
+    return Failure(
+        cause, remedy="" if printed == line else f"Run it yourself to see why. It printed:\n{printed}"
+    )
 
 
 def _as_text(value: object) -> str:
     if isinstance(value, dict | list):
         return redact(json.dumps(value, ensure_ascii=False, default=str))
-    return "" if value is None else redact(str(value))
+    return "" if value is None else redact(as_shown(str(value)))
 
 
 def _read_text(path: Path, length: int) -> str:

@@ -5,15 +5,18 @@ import contextlib
 import logging
 from pathlib import Path
 
-from watchbill.adapters.programs import in_thread
+from watchbill.adapters.threads import in_thread
 from watchbill.config.home import Config
 from watchbill.config.loading import load_config, read_toml
-from watchbill.errors import WatchbillError
+from watchbill.errors import ConfigError, WatchbillError
 from watchbill.service.driver import Driver
+from watchbill.service.saving import content_of, is_open_for_writing
 
 log = logging.getLogger("watchbill")
 
 POLL_SECONDS = 1.0
+DOUBTFUL_POLLS = 10
+"""How long a file that looks half written is given, before it is refused or taken as it is."""
 
 Stamps = dict[Path, tuple[int, ...] | None]
 
@@ -45,6 +48,8 @@ class Reloader:
         self._seen = self._stamps()
         self._tried: Stamps | None = None
         """None at first, since a file may have changed between its loading and now."""
+        self._in_force = {path: content_of(path) for path in self._files}
+        self._unchanged_polls = 0
         self._asked = asyncio.Event()
         self.problem = ""
         """Why the files are not in force, if they are not."""
@@ -70,26 +75,51 @@ class Reloader:
         """A change counts once it has held for a poll: a half-saved file may be valid, and lack routines."""
         asked, before, self._seen = self._asked.is_set(), self._seen, self._stamps()
         self._asked.clear()
-        if asked or before == self._seen != self._tried:
-            await self._reload(only_if_different=not asked and self._tried is None)
+        self._unchanged_polls = self._unchanged_polls + 1 if before == self._seen else 0
+        if asked or (self._unchanged_polls and self._seen != self._tried):
+            try:
+                await self._reload(asked=asked)
+            except Exception as error:
+                known = isinstance(error, WatchbillError)
+                cause = str(error) if known else f"Loading it raised {type(error).__name__}."
+                self._tried = self._seen
+                await self._refuse(cause, None if known else error)
 
-    async def _reload(self, *, only_if_different: bool) -> None:
-        try:
-            self._files = await in_thread(watched_files, self._config)
-            self._seen = {path: self._seen.get(path) or _stamp(path) for path in self._files}
-            config = await in_thread(load_config, Path(self._config.file))
-            if self._stamps() != self._seen:
-                return
-            if not (only_if_different and config == self._config):
-                await self._driver.reload(config)
-                log.info("config_reloaded", extra={"fields": {"file": config.file}})
-            self.problem = ""
-            if (config.service.host, config.service.port) != self._listens_on:
-                log.warning(
-                    "restart_needed", extra={"fields": {"cause": "The host or the port has changed."}}
-                )
-        except Exception as error:
-            known = isinstance(error, WatchbillError)
-            self.problem = str(error) if known else f"Loading it raised {type(error).__name__}."
-            log.error("config_rejected", extra={"fields": {"cause": self.problem}}, exc_info=not known)
-        self._tried = self._seen
+    async def _reload(self, *, asked: bool) -> None:
+        self._files = await in_thread(watched_files, self._config)
+        self._seen = {path: self._seen.get(path) or _stamp(path) for path in self._files}
+        contents = await in_thread(lambda: {path: content_of(path) for path in self._files})
+        if not asked and await self._still_being_saved(contents):
+            return
+        file = Path(self._config.file)
+        config = await in_thread(load_config, file)
+        if contents[file] == b"" and config != self._config:
+            raise ConfigError(
+                "", "it is empty. To run with nothing declared, put a comment in it.", str(file)
+            )
+        if self._stamps() != self._seen:
+            return
+        if asked or self.problem or self._tried is not None or config != self._config:
+            await self._driver.reload(config)
+            log.info("config_reloaded", extra={"fields": {"file": config.file}})
+        self.problem, self._tried, self._in_force = "", self._seen, contents
+        if (config.service.host, config.service.port) != self._listens_on:
+            log.warning("restart_needed", extra={"fields": {"cause": "The host or the port has changed."}})
+
+    async def _still_being_saved(self, contents: dict[Path, bytes | None]) -> bool:
+        patient = self._unchanged_polls < DOUBTFUL_POLLS
+        for path, content in contents.items():
+            if content == (before := self._in_force.get(path)):
+                continue
+            if patient and before and before.startswith(content or b""):  # Gone, empty or cut short.
+                return True
+            if await in_thread(is_open_for_writing, path):
+                if not patient:
+                    await self._refuse(f"{path}: a program is still writing it. End that, or send SIGHUP.")
+                return True
+        return False
+
+    async def _refuse(self, cause: str, error: Exception | None = None) -> None:
+        if cause != self.problem:
+            self.problem = cause
+            log.error("config_rejected", extra={"fields": {"cause": cause}}, exc_info=error)

@@ -5,17 +5,15 @@ import contextlib
 import secrets
 import signal
 import socket
-from collections.abc import Awaitable, Callable, Iterator
+from collections.abc import Awaitable, Callable
 from pathlib import Path
-
-import uvicorn
-from fastapi import FastAPI
 
 from watchbill.config.home import Config
 from watchbill.errors import WatchbillError
 from watchbill.service import address, health, page
 from watchbill.service.api import build_app
 from watchbill.service.driver import Driver
+from watchbill.service.listening import BACKLOG, Server
 from watchbill.service.logs import log, log_tick
 from watchbill.service.metrics import Metrics
 from watchbill.service.operations import Operations
@@ -23,31 +21,6 @@ from watchbill.service.reloading import Reloader
 from watchbill.service.tokens import Tokens
 from watchbill.store.local import LocalStore
 from watchbill.values import Json
-
-
-class _Server(uvicorn.Server):
-    def __init__(self, app: FastAPI, stop: asyncio.Event) -> None:
-        super().__init__(
-            uvicorn.Config(
-                app,
-                log_config=None,
-                access_log=False,
-                date_header=False,
-                lifespan="off",
-                ws="none",
-                timeout_graceful_shutdown=2,
-            )
-        )
-        self._stop = stop
-
-    async def main_loop(self) -> None:
-        """Uvicorn's own wakes ten times a second, which is most of what an idle service would cost."""
-        await self._stop.wait()
-
-    @contextlib.contextmanager
-    def capture_signals(self) -> Iterator[None]:
-        """Uvicorn would raise the signal again as it ends, before the driver has stopped."""
-        yield
 
 
 class _ServedOperations(Operations):
@@ -98,7 +71,7 @@ async def serve(
             app = build_app(operations, tokens)
             health.mount(app, driver, tokens, found_at.instance, reloader, metrics)
             page.mount(app, operations, tokens)
-            serving = asyncio.create_task(_Server(app, stop).serve([listener]))
+            serving = asyncio.create_task(Server(app, listener, stop).run_until_stopped())
             watching = asyncio.create_task(reloader.watch())
             for task in (driver.loop, serving):
                 task.add_done_callback(lambda _: stop.set())
@@ -125,7 +98,8 @@ def _url_of(listener: socket.socket) -> str:
 def _listen(config: Config, port: int | None) -> socket.socket:
     host, port = config.service.host, config.service.port if port is None else port
     try:
-        return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+        family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        return socket.create_server((host, port), family=family, backlog=BACKLOG)
     except OSError as error:
         raise WatchbillError(
             f"Cannot listen on {host}:{port}: {error.strerror}. Pass --port 0 for a free one."

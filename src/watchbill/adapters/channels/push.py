@@ -1,64 +1,81 @@
 """Sends plain text to any service that Apprise knows.
 
 Apprise loads all of its services to send to one, which would add a quarter to the service's memory for good.
-So it runs in a child process, which lasts only while messages wait. The URL is a secret, and goes by stdin.
+So it runs in a child process, which lasts only while messages come. The URL is a secret, and goes by stdin.
 """
 
 import asyncio
 import json
 import sys
-from asyncio.subprocess import DEVNULL, PIPE, Process
-from contextlib import suppress
+from contextlib import AsyncExitStack
+from pathlib import Path
+from typing import cast
 
+from watchbill.adapters.children import Child, child_environment, running
 from watchbill.adapters.secrets import read_secret
 from watchbill.config.channels import ChannelConfig
 from watchbill.values import Failure, Json, Message
 
 # -P keeps modules in the working folder from being imported.
 SENDER = (sys.executable, "-P", "-m", "watchbill.adapters.channels.push_sender")
+SENDER_VARIABLES = (
+    *("PYTHON*", "LD_LIBRARY_PATH", "*_CA_BUNDLE", "*_PROXY", "*_proxy"),
+    *("DBUS_SESSION_BUS_ADDRESS", "DISPLAY"),
+)
+"""To be the same Python as this one, to reach the network in the same way, and to find the desktop."""
+IDLE_SECONDS = 1.0
+MAX_UNFINISHED = 1_000
 
 
 class AppriseChannel:
+    """Takes one message at a time."""
+
     def __init__(self, config: ChannelConfig) -> None:
         self._config = config
-        self._in_order = asyncio.Lock()
-        self._unsent = 0
-        self._sender: Process | None = None
+        self._sender: Child | None = None
+        self._holding = AsyncExitStack()
+        self._idle: asyncio.Task[None] | None = None
+        self._parts_sent: dict[str, int] = {}
+        """By the key of a message that has arrived in part."""
 
     async def send(self, message: Message) -> None:
         url = self._config.url or read_secret(self._config.url_env, None)
         request = {"url": url, "title": message.title, "text": message.text, "link": message.link}
-        self._unsent += 1
+        self._stay()
         try:
-            async with self._in_order:
-                failure = await self._ask(request)
-        finally:
-            self._unsent -= 1
-            if not self._unsent:
-                await self._end_sender()
-        if failure:
-            raise Failure(**failure)
-
-    async def _ask(self, request: Json) -> Json | None:
-        try:
-            # In a session of its own, so that Ctrl-C leaves a message under way its time to finish.
-            self._sender = sender = self._sender or await asyncio.create_subprocess_exec(
-                *SENDER, stdin=PIPE, stdout=PIPE, stderr=DEVNULL, start_new_session=True
-            )
-            assert sender.stdin and sender.stdout
-            sender.stdin.write(json.dumps(request).encode() + b"\n")
-            failure: Json | None = json.loads(await sender.stdout.readline())
+            failure = await self._ask(message.key, request)
         except BaseException as error:
-            await self._end_sender()  # Or its late answer would pass for the next message's.
+            await self.close()  # Or its late answer would pass for the next message's.
             if isinstance(error, OSError | ValueError):
                 remedy = "Run `watchbill doctor`, and check that the machine has memory to spare."
                 raise Failure("Apprise's process gave no answer.", "transient", remedy=remedy) from None
             raise
-        return failure
+        self._idle = asyncio.create_task(self._close_when_idle())
+        if failure:
+            raise Failure(**failure)
+        self._parts_sent.pop(message.key, None)
 
-    async def _end_sender(self) -> None:
-        sender, self._sender = self._sender, None
-        if sender:
-            with suppress(ProcessLookupError):
-                sender.kill()
-            await sender.wait()
+    async def _ask(self, key: str, request: Json) -> Json | None:
+        self._sender = sender = self._sender or await self._holding.enter_async_context(
+            running(SENDER, Path(), child_environment(also=SENDER_VARIABLES), max_output=65_536, gate=False)
+        )
+        sender.stdin.write(json.dumps(request | {"skip": self._parts_sent.get(key, 0)}).encode() + b"\n")
+        while isinstance(answer := json.loads(await sender.read_line() or ""), int):
+            self._parts_sent[key] = answer
+            if len(self._parts_sent) > MAX_UNFINISHED:
+                del self._parts_sent[next(iter(self._parts_sent))]
+        return cast(Json | None, answer)
+
+    async def _close_when_idle(self) -> None:
+        await asyncio.sleep(IDLE_SECONDS)
+        self._idle = None
+        await self.close()
+
+    def _stay(self) -> None:
+        if self._idle:
+            self._idle.cancel()
+
+    async def close(self) -> None:
+        self._stay()
+        self._sender = None
+        await self._holding.pop_all().aclose()

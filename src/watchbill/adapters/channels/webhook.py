@@ -1,6 +1,5 @@
 """Posts a message as JSON, signed as the Standard Webhooks specification describes."""
 
-import asyncio
 import base64
 import hmac
 import json
@@ -20,11 +19,9 @@ _ENCODED = "whsec_"
 class WebhookChannel:
     def __init__(self, config: ChannelConfig) -> None:
         self._config = config
-        self._in_order = asyncio.Lock()
 
     async def send(self, message: Message) -> None:
-        async with self._in_order:
-            await _post(self._request(message))
+        await _post(self._request(message))
 
     def _request(self, message: Message) -> httpx.Request:
         assert self._config.webhook
