@@ -140,13 +140,17 @@ def test_no_child_outlives_a_killed_process_even_if_an_earlier_guardian_died(tmp
     argv = [part.replace("$0", "kill -9 $PPID; wait") for part in HOLDER]
     code = f"""
 import asyncio, pathlib
+from watchbill.adapters.children import running
 from watchbill.adapters.guardian import guardian
 from watchbill.adapters.programs import run_command
-assert guardian.process is None
-asyncio.run(run_command(["true"], folder=pathlib.Path()))
-guardian.process.kill()
-guardian.process.wait()
-asyncio.run(run_command({argv}, folder=pathlib.Path()))
+async def main():
+    await run_command(["true"], folder=pathlib.Path())
+    assert guardian.process is None
+    async with running(["cat"], pathlib.Path(), {{}}, max_output=0):
+        guardian.process.kill()
+        guardian.process.wait()
+        await run_command({argv}, folder=pathlib.Path())
+asyncio.run(main())
 """
     start = partial(subprocess.run, [sys.executable, "-c", code], cwd=tmp_path)
     assert with_holder(tmp_path, lambda: in_thread(start)).returncode == -9

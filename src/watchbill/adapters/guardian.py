@@ -1,9 +1,9 @@
 """Kills the children of this process if it dies without doing so itself, as after `kill -9`.
 
 The guardian is a shell that reads a pipe. When the pipe ends, it kills the sessions on the last line.
+It runs only while there are children.
 """
 
-import atexit
 import os
 import subprocess
 import sys
@@ -30,11 +30,11 @@ class Guardian:
     def release(self, session: int) -> None:
         with self._lock, suppress(OSError):
             self._sessions.discard(session)
-            self._tell()
+            self._tell() if self._sessions else self._dismiss()
 
     def _tell(self) -> None:
         if self.process is None or self.process.poll() is not None:
-            self.dismiss()
+            self._dismiss()
             self.process = subprocess.Popen(
                 ["/bin/sh", "-c", _SCRIPT],
                 bufsize=0,
@@ -52,14 +52,14 @@ class Guardian:
         if self.process and self.process.stdin:
             self.process.stdin.close()
 
-    def dismiss(self) -> None:
-        self.let_go_of_pipe()
+    def _dismiss(self) -> None:
         if self.process:
-            with suppress(subprocess.TimeoutExpired):
-                self.process.wait(5)
+            self.process.kill()
+            self.process.wait()
+        self.let_go_of_pipe()
+        self.process = None
 
 
 guardian = Guardian()
-atexit.register(guardian.dismiss)
 # A fork by the user's code, as `multiprocessing` makes, would keep the pipe open.
 os.register_at_fork(after_in_child=guardian.let_go_of_pipe)
