@@ -43,7 +43,7 @@ def _is_zombie(pid: int) -> bool:
 def _all_pids() -> list[int]:
     try:
         if PROC.exists():
-            names = [entry.name for entry in PROC.parent.iterdir()]
+            names = [entry.name for entry in os.scandir(PROC.parent)]
         else:
             names = subprocess.run(["ps", "-A", "-o", "pid="], capture_output=True, text=True).stdout.split()
     except OSError:
