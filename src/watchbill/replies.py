@@ -41,8 +41,7 @@ def read_reply(reply: ModelReply) -> ModelReply | Failure:
         case "too_long":
             return too_long()
         case "filtered":
-            remedy = "Reword the prompt, or use another model."
-            return Failure("The model declined to answer, or a filter stopped it.", remedy=remedy)
+            return declined()
         case "broken":
             return _passing("The model's answer broke off or was garbled.")
     answer = without_reasoning(reply.text)
@@ -53,6 +52,11 @@ def read_reply(reply: ModelReply) -> ModelReply | Failure:
             remedy = "Turn on tool calling in the model's server, or use another model."
             return Failure("The model wrote a tool call as plain text.", "transient", remedy=remedy)
     return replace(reply, text=answer)
+
+
+def declined() -> Failure:
+    remedy = "Reword the prompt, or use another model."
+    return Failure("The model declined to answer, or a filter stopped it.", remedy=remedy)
 
 
 def too_long() -> Failure:

@@ -119,6 +119,8 @@ class Turn:
     """For a tool's result, the call that it answers."""
     reasoning: Json | None = None
     """For an assistant's turn of the run in hand: the reply's `reasoning`."""
+    earlier: bool = False
+    """It is from an earlier run in the same thread, so it may be left out to make room."""
 
 
 @dataclass(frozen=True, slots=True)

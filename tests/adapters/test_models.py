@@ -4,9 +4,11 @@ import socket
 import pytest
 
 from tests.support.model_server import DROP, HANG, Answer, ModelServer, calls, completion, fails, says
-from watchbill.adapters.models import open_model
+from watchbill.adapters.models import http, open_model
 from watchbill.adapters.secrets import read_secret, redact
 from watchbill.config.models import ModelConfig
+from watchbill.replies import read_reply
+from watchbill.service.doctor.models import listed_models
 from watchbill.values import Failure, ModelReply, ModelRequest, ToolCall, ToolSpec, Turn
 
 HELLO = ModelRequest((Turn("user", "Hello"),))
@@ -41,10 +43,10 @@ def test_a_tool_call_and_its_result_go_back_to_the_model():
     with ModelServer(calls("search", query="é"), says("Done")) as server:
         reply = ask(server.url, ModelRequest(HELLO.turns, (SEARCH,)))
         turns = (Turn("assistant", calls=reply.calls), Turn("tool", "half \ud83d", call_id="call_search"))
-        ask(server.url, ModelRequest(turns))
+        ask(server.url, ModelRequest(HELLO.turns + turns))
     assert reply.calls == (ToolCall("call_search", "search", {"query": "é"}),)
     assert server.requests[0].body["tools"][0]["function"]["description"] == "Finds things."
-    call, result = server.requests[1].body["messages"]
+    _, call, result = server.requests[1].body["messages"]
     assert call["tool_calls"][0]["function"] == {"name": "search", "arguments": '{"query": "é"}'}
     assert result == {"role": "tool", "content": "half ?", "tool_call_id": "call_search"}
 
@@ -52,7 +54,114 @@ def test_a_tool_call_and_its_result_go_back_to_the_model():
 @pytest.mark.parametrize(("sent", "read"), [("", {}), (None, {}), ({"a": 1}, {"a": 1})])
 def test_calls_without_an_id_or_with_bare_arguments_are_understood(sent, read):
     with ModelServer(call_with(sent)) as server:
-        assert ask(server.url).calls == (ToolCall("call_1_0", "search", read),)
+        [call] = ask(server.url).calls
+    assert (len(call.id), call.name, call.arguments) == (9, "search", read)
+
+
+def test_two_calls_never_share_an_id():
+    with ModelServer(completion({"tool_calls": [{"id": "0", "function": {"name": "search"}}] * 2})) as server:
+        assert len({call.id for call in ask(server.url).calls}) == 2
+
+
+def test_of_content_in_parts_only_the_text_is_the_answer():
+    parts = [
+        {"type": "thinking", "thinking": [{"type": "text", "text": "Hm."}]},
+        {"type": "text", "text": "Hi"},
+    ]
+    with ModelServer(completion({"content": parts})) as server:
+        assert ask(server.url).text == "Hi"
+
+
+@pytest.mark.parametrize(
+    ("answer", "ending"),
+    [
+        (completion({"content": "Hi"}, None), "whole"),
+        (completion({"content": "Hi"}, "eos"), "whole"),
+        (completion({"content": "Hi"}, "length"), "cut_off"),
+        (completion({"tool_calls": [{"function": {"name": "a", "arguments": '{"'}}]}, "length"), "cut_off"),
+        (completion({"content": "Hi"}, "model_length"), "too_long"),
+        (completion({"refusal": "No."}), "filtered"),
+        (completion({"content": "Hi"}, "content_filter: RECITATION"), "filtered"),
+        (completion({"content": "Hi"}, "error"), "broken"),
+        (completion({"content": "Hi"}, "insufficient_system_resource"), "broken"),
+        (completion({}, "function_call_filter: MALFORMED_FUNCTION_CALL"), "broken"),
+        (completion({"content": "I will look."}, "tool_calls"), "broken"),
+        (Answer({**says("Hi").body, "error": {"code": 502}}), "broken"),
+        (call_with("[1"), "broken"),
+        (call_with([1]), "broken"),
+        (call_with('{"a": NaN}'), "broken"),
+    ],
+)
+def test_a_reply_says_how_it_ended_and_keeps_its_usage(answer, ending):
+    with ModelServer(answer) as server:
+        reply = ask(server.url)
+    assert (reply.ending, reply.input_tokens, reply.output_tokens) == (ending, 11, 7)
+    assert isinstance(read_reply(reply), Failure) == (ending != "whole")
+
+
+@pytest.mark.parametrize(
+    ("usage", "counted"),
+    [
+        ({"prompt_tokens": 100, "completion_tokens": 20, "total_tokens": 1000}, (100, 900, 0)),
+        ({"prompt_tokens": 100, "completion_tokens": 20, "total_tokens": 0}, (100, 20, 0)),
+        ({"prompt_tokens": 100, "prompt_tokens_details": {"cached_tokens": 60}}, (100, 0, 60)),
+        ({"prompt_tokens": 100, "prompt_cache_hit_tokens": 60}, (100, 0, 60)),
+        ({"prompt_tokens": 0, "completion_tokens": 0}, (2, 100, 0)),
+        (None, (2, 100, 0)),
+    ],
+)
+def test_thinking_and_the_cache_are_counted_and_missing_usage_is_estimated(usage, counted):
+    with ModelServer(Answer({**says("word" * 100).body, "usage": usage})) as server:
+        reply = ask(server.url)
+    assert (reply.input_tokens, reply.output_tokens, reply.cache_read_tokens) == counted
+
+
+def test_reasoning_and_signatures_go_back_as_they_came():
+    thought = {
+        "reasoning_content": "Hm.",
+        "reasoning_details": [{"type": "reasoning.encrypted", "data": "x"}],
+    }
+    call = {"id": "a", "type": "function", "function": {"name": "search", "arguments": "{}"}}
+    sent = {"content": "", "tool_calls": [{**call, "extra_content": {"google": {"thought_signature": "s"}}}]}
+    with ModelServer(completion(sent | thought), says("Done")) as server:
+        reply = ask(server.url)
+        turn = Turn("assistant", calls=reply.calls, reasoning=reply.reasoning)
+        ask(server.url, ModelRequest((*HELLO.turns, turn)))
+    assert server.requests[1].body["messages"][1] == {"role": "assistant", **sent, **thought}
+
+
+def test_after_failed_runs_the_user_and_the_model_still_take_turns():
+    turns = (
+        Turn("system", "One."),
+        Turn("system", "Two."),
+        Turn("assistant", "A report."),
+        Turn("user", "Search."),
+        Turn("assistant", calls=(ToolCall("a", "search"),)),
+        Turn("tool", "Found.", call_id="a"),
+        Turn("user", "Hello?"),
+        Turn("assistant", ""),
+        Turn("user", "Good morning."),
+    )
+    with ModelServer(says("Hi")) as server:
+        ask(server.url, ModelRequest(turns))
+    messages = server.requests[0].body["messages"]
+    assert (
+        " ".join(it["role"] for it in messages) == "system user assistant user assistant tool assistant user"
+    )
+    assert (messages[0]["content"], messages[-1]["content"]) == ("One.\n\nTwo.", "Hello?\n\nGood morning.")
+
+
+@pytest.mark.parametrize("api", ["openai", "openai-responses", "anthropic"])
+@pytest.mark.parametrize("named", [False, True])
+def test_without_a_key_nothing_goes_to_a_provider(monkeypatch, api, named):
+    with ModelServer(says("Hi")) as server:
+        monkeypatch.setattr(http, "DEFAULT_BASE_URLS", dict.fromkeys(http.DEFAULT_BASE_URLS, server.url))
+        config = ModelConfig(api=api, model="small", base_url=server.url if named else None)
+        for asking in (open_model(config).reply(HELLO), listed_models(config)):
+            with pytest.raises(Failure, match=r"key, so nothing was sent") as caught:
+                asyncio.run(asking)
+            assert "api_key_env" in caught.value.remedy
+    assert server.requests == []
 
 
 def test_a_schema_and_a_token_limit_are_sent():
@@ -71,11 +180,6 @@ def test_beside_tools_a_schema_is_asked_for_in_words_so_that_tools_can_be_called
     assert [message["role"] for message in body["messages"]] == ["system", "user"]
     assert body["messages"][0]["content"].startswith("Be brief." if system else "Give")
     assert body["messages"][0]["content"].endswith('{"type": "object"}')
-
-
-def test_openai_itself_gets_the_newer_name_of_the_token_limit():
-    payload = open_model(ModelConfig(model="small", max_output_tokens=50)).payload(HELLO)
-    assert (payload["max_completion_tokens"], "max_tokens" in payload) == (50, False)
 
 
 @pytest.mark.parametrize(
@@ -97,9 +201,16 @@ def test_openai_itself_gets_the_newer_name_of_the_token_limit():
         (Answer(b"\xff<html>"), "transient", None),
         (Answer({"choices": []}), "transient", None),
         (Answer(b" " * 4_000_001), "fatal", None),
-        (call_with("[1"), "transient", None),
-        (completion({"refusal": "No."}), "fatal", None),
-        (completion({"content": ""}, "length"), "fatal", None),
+        (Answer({"error": {"code": 429, "message": "Slow down."}}), "rate_limit", None),
+        (Answer({"error": "The runner stopped."}), "transient", None),
+        (Answer([{"error": {"code": 400, "message": "API key not valid."}}], 400), "signed_out", None),
+        (fails(400, code="context_length_exceeded"), "too_long", None),
+        (fails(400, type="exceed_context_size_error"), "too_long", None),
+        (Answer({"message": "This model's maximum context length is 4096 tokens."}, 400), "too_long", None),
+        (Answer({"error": "The prompt is longer than the context length."}, 400), "too_long", None),
+        (fails(400, message="The input token count (9) exceeds the maximum."), "too_long", None),
+        (Answer(b"<html>", 413), "too_long", None),
+        (fails(500, message="Limit exceeded: context deadline exceeded"), "transient", None),
     ],
 )
 def test_a_failure_is_classified_and_not_retried(answer, kind, wait):

@@ -11,6 +11,7 @@ from watchbill.values import Failure, ModelReply, ModelRequest, ToolCall, ToolSp
 HELLO = ModelRequest((Turn("user", "Hello"),))
 TEXT = {"type": "text", "text": "Hi"}
 CALL = {"type": "tool_use", "id": "a", "name": "search", "input": {"query": "x"}}
+THINKING = {"type": "thinking", "thinking": "Hm.", "signature": "c2ln"}
 LIMIT = "You have reached your specified API usage limits. You will regain access on {} at 00:00 UTC."
 
 
@@ -41,10 +42,17 @@ def test_a_request_has_the_key_the_version_and_a_token_limit(monkeypatch, path):
 
 def test_a_reply_has_text_and_calls_but_no_thinking_and_cached_tokens_count():
     cached = {"cache_creation_input_tokens": 20, "cache_read_input_tokens": 300}
-    answer = message(
-        {"type": "thinking", "thinking": "Hm."}, TEXT, CALL, input_tokens=1, output_tokens=7, **cached
-    )
-    assert exchange(answer)[0] == ModelReply("Hi", (ToolCall("a", "search", {"query": "x"}),), 321, 7)
+    reply, _ = exchange(message(THINKING, TEXT, CALL, input_tokens=1, output_tokens=7, **cached))
+    call = ToolCall("a", "search", {"query": "x"})
+    assert reply == ModelReply("Hi", (call,), 321, 7, "whole", reply.reasoning, 300, 20)
+
+
+def test_thinking_goes_back_unchanged_and_in_its_place():
+    blocks = [THINKING, TEXT, {"type": "redacted_thinking", "data": "x"}, CALL]
+    reply, _ = exchange(message(*blocks))
+    turn = Turn("assistant", reply.text, reply.calls, reasoning=reply.reasoning)
+    _, sent = exchange(message(TEXT), ModelRequest((*HELLO.turns, turn)))
+    assert sent.body["messages"][1]["content"] == blocks
 
 
 def test_tools_a_schema_and_the_configured_token_limit_are_sent_together():
@@ -80,10 +88,20 @@ def test_system_turns_are_lifted_results_share_a_message_and_blank_text_is_left_
 
 
 @pytest.mark.parametrize(
-    ("answer", "text"), [(message(), ""), (message(TEXT, stop_reason="max_tokens"), "Hi")]
+    ("reason", "block", "ending"),
+    [
+        ("end_turn", TEXT, "whole"),
+        ("tool_use", CALL, "whole"),
+        ("tool_use", {"type": "tool_use"}, "broken"),
+        ("pause_turn", TEXT, "broken"),
+        ("refusal", TEXT, "filtered"),
+        ("max_tokens", CALL, "cut_off"),
+        ("model_context_window_exceeded", TEXT, "too_long"),
+    ],
 )
-def test_an_empty_or_shortened_text_is_still_an_answer(answer, text):
-    assert exchange(answer)[0].text == text
+def test_a_reply_says_how_it_ended_and_keeps_its_usage(reason, block, ending):
+    reply, _ = exchange(message(block, stop_reason=reason, input_tokens=3, output_tokens=4))
+    assert (reply.ending, reply.input_tokens, reply.output_tokens) == (ending, 3, 4)
 
 
 @pytest.mark.parametrize(
@@ -97,14 +115,10 @@ def test_an_empty_or_shortened_text_is_still_an_answer(answer, text):
         (fails(401, type="authentication_error"), "signed_out", None, "key"),
         (fails(402, type="billing_error"), "out_of_credit", None, "credit"),
         (fails(400, message="Your credit balance is too low to go on"), "out_of_credit", None, "credit"),
-        (fails(400, message="prompt is too long: 9 tokens"), "fatal", None, "too long"),
+        (fails(400, message="prompt is too long: 9 tokens"), "too_long", None, "too long"),
         (fails(400, type="invalid_request_error", message="Dear Sam"), "fatal", None, "invalid_request"),
         (Answer(b"<html>", 502), "transient", None, "502"),
         (Answer(b"<html>"), "transient", None, "other than a message"),
-        (message({"type": "tool_use"}), "transient", None, "other than a message"),
-        (message(TEXT, stop_reason="refusal"), "fatal", None, "declined"),
-        (message(TEXT, CALL, stop_reason="max_tokens"), "fatal", None, "out of tokens"),
-        (message(stop_reason="model_context_window_exceeded"), "fatal", None, "too long"),
     ],
 )
 def test_a_failure_is_classified_without_the_servers_words(answer, kind, wait, words):

@@ -32,9 +32,15 @@ def test_it_runs_in_the_given_folder_and_its_usage_is_estimated(ask, tmp_path):
     assert (reply.text, reply.output_tokens, reply.input_tokens > 0) == ("12345678", 2, True)
 
 
-def test_an_answer_over_the_token_limit_fails(ask):
-    with pytest.raises(Failure, match="more than 2 tokens"):
-        ask("echo 123456789", max_output_tokens=2)
+def test_an_answer_over_the_token_limit_is_cut_off(ask):
+    reply = ask("echo 123456789", max_output_tokens=2)
+    assert (reply.ending, reply.output_tokens) == ("cut_off", 3)
+
+
+def test_an_agent_sees_only_the_variables_that_are_passed_to_it(ask, monkeypatch):
+    monkeypatch.setenv("AGENT_MODE", "quick")
+    monkeypatch.setenv("MAIL_PASSWORD", "hunter22")
+    assert ask('echo "${#AGENT_MODE} ${#MAIL_PASSWORD}"', pass_env=["AGENT_MODE"]).text == "5 0"
 
 
 def test_an_agent_that_hangs_is_ended_at_its_timeout(ask):

@@ -47,6 +47,16 @@ def calls(name, /, **arguments):
     return completion({"content": None, "tool_calls": [call]}, "tool_calls")
 
 
+def response(*output, **fields):
+    """In the Responses API."""
+    usage = {"input_tokens": 11, "output_tokens": 7, "input_tokens_details": {"cached_tokens": 4}}
+    return Answer({"status": "completed", "output": output, "error": None, "usage": usage, **fields})
+
+
+def output_text(text):
+    return {"type": "message", "role": "assistant", "content": [{"type": "output_text", "text": text}]}
+
+
 def fails(status, headers=None, **error):
     return Answer({"error": error}, status, headers or {})
 

@@ -24,10 +24,12 @@ class Price(Section):
 
     input: Dollars
     output: Dollars
+    cache_read: Dollars | None = None
+    cache_write: Dollars | None = None
 
 
 class ModelConfig(Section):
-    api: Annotated[Literal["openai", "anthropic", "command"], AnyCase] = "openai"
+    api: Annotated[Literal["openai", "openai-responses", "anthropic", "command"], AnyCase] = "openai"
     model: str = ""
     base_url: WebAddress | None = None
     api_key_env: Variable | None = None
@@ -38,6 +40,11 @@ class ModelConfig(Section):
     price: Price | None = None
     max_output_tokens: Count | None = None
     timeout: Wait | None = None
+
+    @property
+    def provider(self) -> str:
+        """Whose API it is."""
+        return self.api.removesuffix("-responses")
 
     @model_validator(mode="after")
     def _is_complete(self) -> Self:

@@ -1,6 +1,6 @@
 """Reads a thread's stored lines back as the conversation that a model is shown."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from watchbill.values import Json, ToolCall, Turn
 
@@ -9,7 +9,12 @@ MAX_EARLIER_TEXT = 24_000
 
 
 def transcript(lines: Sequence[Json], run: str) -> tuple[Turn, ...]:
-    """The run's own system prompt, then the thread's earlier runs, then its own turns.
+    """The run's own system prompt, then the thread's earlier runs, then its own turns."""
+    return next(transcripts(lines, run))
+
+
+def transcripts(lines: Sequence[Json], run: str) -> Iterator[tuple[Turn, ...]]:
+    """The transcript, and then the same with only the newer half of the earlier runs, down to none.
 
     Runs in one thread can interleave, as when one is parked, so each run's lines are kept together.
     A retry counts as part of the run that it resumes.
@@ -20,16 +25,24 @@ def transcript(lines: Sequence[Json], run: str) -> tuple[Turn, ...]:
         if line["role"] in ("system", "user", "assistant", "tool"):
             by_run.setdefault(first.get(line["run"]) or line["run"], []).append(line)
     own = by_run.pop(first.get(run, run), [])
-    earlier: list[Json] = []
+    earlier: list[list[Json]] = []
     room = MAX_EARLIER_TEXT
     for others in reversed(by_run.values()):
-        said = [line for line in others if line["role"] != "system"]
+        said: list[Json] = [
+            {**line, "earlier": True, "reasoning": None} for line in others if line["role"] != "system"
+        ]
         room -= sum(len(line["text"]) for line in said)
         if room < 0 and earlier:
             break
-        earlier[:0] = said
+        if said:
+            earlier.append(said)
     system = [line for line in own if line["role"] == "system" and line["run"] == run]
-    return _turns([*system, *earlier, *(line for line in own if line["role"] != "system")])
+    while True:
+        past = (line for said in reversed(earlier) for line in said)
+        yield _turns([*system, *past, *(line for line in own if line["role"] != "system")])
+        if not earlier:
+            return
+        del earlier[len(earlier) // 2 :]
 
 
 def _turns(lines: list[Json]) -> tuple[Turn, ...]:
@@ -38,10 +51,14 @@ def _turns(lines: list[Json]) -> tuple[Turn, ...]:
     for line in lines:
         if line["role"] != "tool":
             # Providers refuse a conversation in which a call has no result.
-            turns += [Turn("tool", "This call has no result.", call_id=call) for call in unanswered]
+            turns += [
+                Turn("tool", "This call has no result.", call_id=call, earlier=turns[-1].earlier)
+                for call in unanswered
+            ]
             unanswered = [call["id"] for call in line.get("calls", ())]
         elif line["call_id"] in unanswered:
             unanswered.remove(line["call_id"])
         calls = tuple(ToolCall(**call) for call in line.get("calls", ()))
-        turns.append(Turn(line["role"], line["text"], calls, line.get("call_id", "")))
+        call_id, reasoning = line.get("call_id", ""), line.get("reasoning")
+        turns.append(Turn(line["role"], line["text"], calls, call_id, reasoning, "earlier" in line))
     return tuple(turns)

@@ -17,16 +17,10 @@ on_activity: ContextVar[Callable[[], None] | None] = ContextVar("on_activity", d
 
 def open_model(config: ModelConfig, folder: Path = Path()) -> Model:
     """Contacts nothing and reads no key until the first reply is asked for. A command runs in `folder`."""
-    from watchbill.adapters.models import anthropic, command, openai
+    from watchbill.adapters.models.command import CommandModel
+    from watchbill.adapters.models.served import ServedModel
 
-    model: Model
-    match config.api:
-        case "openai":
-            model = openai.OpenAIModel(config)
-        case "anthropic":
-            model = anthropic.AnthropicModel(config)
-        case "command":
-            model = command.CommandModel(config, folder)
+    model = CommandModel(config, folder) if config.api == "command" else ServedModel(config)
     return TimedModel(model, config.timeout) if config.timeout else model
 
 

@@ -1,38 +1,23 @@
 """Anthropic's Messages API."""
 
-import re
-from datetime import UTC, datetime
 from itertools import groupby
-from typing import Self
-from urllib.parse import urlsplit
 
-from pydantic import BaseModel, NonNegativeInt, ValidationError, model_validator
+from pydantic import BaseModel, JsonValue, NonNegativeInt
 
-from watchbill.adapters.models import answers, http
-from watchbill.config.models import ModelConfig
-from watchbill.values import Failure, Json, ModelReply, ModelRequest, ToolCall, Turn
+from watchbill.adapters.models import wire
+from watchbill.adapters.models.wire import Dialect, Wire
+from watchbill.values import Json, ModelReply, ModelRequest, Turn
 
-DEFAULT_BASE_URL = "https://api.anthropic.com"
-API_VERSION = "2023-06-01"
 DEFAULT_MAX_OUTPUT_TOKENS = 8_192
 """The API has no default of its own."""
 
-_OWN_SPEND_LIMIT = re.compile(r"You have reached your specified (workspace )?API usage limits")
-_RESET = re.compile(r"regain access on (\d{4}-\d\d-\d\d) at (\d\d:\d\d) UTC")
 
-
-class _Block(BaseModel):
+class _Block(BaseModel, extra="allow"):
     type: str
     text: str = ""
     id: str = ""
     name: str = ""
-    input: Json = {}
-
-    @model_validator(mode="after")
-    def _call_is_whole(self) -> Self:
-        if self.type == "tool_use" and not (self.id and self.name):
-            raise ValueError("a call needs an id and a name")
-        return self
+    input: JsonValue = None
 
 
 class _Usage(BaseModel):
@@ -45,56 +30,24 @@ class _Usage(BaseModel):
 class _Message(BaseModel):
     content: list[_Block]
     stop_reason: str | None = None
-    usage: _Usage = _Usage()
+    usage: _Usage | None = None
 
 
-class _Details(BaseModel):
-    error_code: str | None = None
-
-
-class _Error(BaseModel):
-    type: str = ""
-    message: str = ""
-    """Matched but never shown, since it may quote the prompt."""
-    details: _Details | None = None
-
-
-class _ErrorBody(BaseModel):
-    error: _Error
-
-
-class AnthropicModel:
-    def __init__(self, config: ModelConfig) -> None:
-        self._config = config
-        self._base_url = config.base_url or DEFAULT_BASE_URL
-        # Anthropic's own clients take the address without /v1, and OpenAI's take it with.
-        versioned = urlsplit(self._base_url).path.rstrip("/").endswith("/v1")
-        self._path = "/messages" if versioned else "/v1/messages"
-
-    async def reply(self, request: ModelRequest) -> ModelReply:
-        key = http.read_key(self._config)
-        headers = {"anthropic-version": API_VERSION, **({"x-api-key": key} if key else {})}
-        response = await http.post_json(self._base_url, self._path, headers, self._payload(request))
-        if response.status != 200:
-            raise _failure(response)
-        return _reply(response)
-
-    def _payload(self, request: ModelRequest) -> Json:
-        payload: Json = {
-            "model": self._config.model,
-            "max_tokens": self._config.max_output_tokens or DEFAULT_MAX_OUTPUT_TOKENS,
-            "messages": _messages(request.turns),
-        }
-        if system := "\n\n".join(turn.text for turn in request.turns if turn.role == "system").strip():
-            payload["system"] = system
-        if request.tools:
-            payload["tools"] = [
-                {"name": tool.name, "description": tool.description, "input_schema": tool.parameters}
-                for tool in request.tools
-            ]
-        if request.schema is not None:
-            payload["output_config"] = {"format": {"type": "json_schema", "schema": request.schema}}
-        return payload
+def _payload(request: ModelRequest, dialect: Dialect, max_tokens: int | None) -> Json:
+    payload: Json = {
+        "max_tokens": max_tokens or DEFAULT_MAX_OUTPUT_TOKENS,
+        "messages": _messages(request.turns),
+    }
+    if system := "\n\n".join(turn.text for turn in request.turns if turn.role == "system").strip():
+        payload["system"] = system
+    if request.tools:
+        payload["tools"] = [
+            {"name": tool.name, "description": tool.description, "input_schema": tool.parameters}
+            for tool in request.tools
+        ]
+    if request.schema is not None and dialect.schema == "enforced":
+        payload["output_config"] = {"format": {"type": "json_schema", "schema": request.schema}}
+    return payload
 
 
 def _messages(turns: tuple[Turn, ...]) -> list[Json]:
@@ -117,55 +70,33 @@ def _blocks(turn: Turn) -> list[Json]:
     if turn.role == "tool":
         content = {"content": turn.text} if has_text else {}
         return [{"type": "tool_result", "tool_use_id": turn.call_id, **content}]
-    calls: list[Json] = [
-        {"type": "tool_use", "id": call.id, "name": call.name, "input": call.arguments} for call in turn.calls
+    blocks: list[Json] = [{"type": "text", "text": turn.text}] if has_text else []
+    blocks += [{"type": "tool_use", "id": it.id, "name": it.name, "input": it.arguments} for it in turn.calls]
+    for place, thinking in (turn.reasoning or {}).get("anthropic", ()):
+        blocks.insert(place, thinking)
+    return blocks
+
+
+def _reply(body: bytes) -> ModelReply:
+    message = _Message.model_validate_json(body)
+    calls = wire.calls_of((it.id, it.name, it.input) for it in message.content if it.type == "tool_use")
+    thinking = [
+        [place, block.model_dump(exclude_unset=True)]
+        for place, block in enumerate(message.content)
+        if block.type in ("thinking", "redacted_thinking")
     ]
-    return [{"type": "text", "text": turn.text}, *calls] if has_text else calls
-
-
-def _reply(response: http.Response) -> ModelReply:
-    try:
-        message = _Message.model_validate_json(response.body)
-    except ValidationError:
-        cause = f"{response.server} sent something other than a message."
-        raise Failure(cause, "transient", remedy=http.CHECK_ADDRESS) from None
-    text = "".join(block.text for block in message.content if block.type == "text")
-    calls = tuple(
-        ToolCall(block.id, block.name, block.input) for block in message.content if block.type == "tool_use"
+    usage = message.usage or _Usage()
+    read, written = usage.cache_read_input_tokens or 0, usage.cache_creation_input_tokens or 0
+    return ModelReply(
+        "".join(block.text for block in message.content if block.type == "text"),
+        calls or (),
+        (usage.input_tokens or 0) + read + written,
+        usage.output_tokens or 0,
+        wire.ending_of(message.stop_reason, calls),
+        {"anthropic": thinking} if thinking else None,
+        read,
+        written,
     )
-    if message.stop_reason == "refusal":
-        raise answers.declined()
-    # A call that was cut off still parses, with some of its arguments missing.
-    if calls or not text:
-        if message.stop_reason == "max_tokens":
-            raise answers.out_of_tokens()
-        if message.stop_reason == "model_context_window_exceeded":
-            raise answers.out_of_context()
-    usage = message.usage
-    read = (usage.input_tokens, usage.cache_creation_input_tokens, usage.cache_read_input_tokens)
-    return ModelReply(text, calls, sum(filter(None, read)), usage.output_tokens or 0)
 
 
-def _failure(response: http.Response) -> Failure:
-    try:
-        error = _ErrorBody.model_validate_json(response.body).error
-    except ValidationError:
-        return http.status_failure(response)
-    at_tier_limit = error.details and error.details.error_code == "enforced_spend_limit_reached"
-    if at_tier_limit or _OWN_SPEND_LIMIT.match(error.message):
-        return http.usage_limit(response, _seconds_to_reset(error.message))
-    if error.message.startswith("Your credit balance is too low"):
-        return http.out_of_credit(response)
-    if error.type == "request_too_large" or error.message.startswith("prompt is too long"):
-        return answers.out_of_context()
-    return http.status_failure(response, [error.type])
-
-
-def _seconds_to_reset(message: str) -> float | None:
-    if not (found := _RESET.search(message)):
-        return None
-    try:
-        reset = datetime.fromisoformat(f"{found[1]}T{found[2]}Z")
-    except ValueError:
-        return None
-    return max((reset - datetime.now(UTC)).total_seconds(), 0)
+WIRE = Wire("/messages", "a message", _payload, _reply)

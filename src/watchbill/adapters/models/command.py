@@ -4,19 +4,16 @@ It brings its own tools, so it is offered none.
 """
 
 import json
-import math
 import re
 import time
 from pathlib import Path
 
-from watchbill.adapters.models import answers, on_activity
+from watchbill.adapters.models import on_activity
+from watchbill.adapters.models.shaping import wish_for
+from watchbill.adapters.models.usage import tokens_in
 from watchbill.adapters.programs import CommandFailed, run_command
 from watchbill.config.models import ModelConfig
 from watchbill.values import Failure, ModelReply, ModelRequest
-
-CHARACTERS_PER_TOKEN = 4
-"""An agent reports no usage. An estimate lets budgets and max_output_tokens hold."""
-
 
 _SIGNED_OUT = re.compile(
     r": (error: )?not (logged|signed) in\b|please run /login$", re.IGNORECASE | re.MULTILINE
@@ -31,28 +28,31 @@ class CommandModel:
     def __init__(self, config: ModelConfig, folder: Path) -> None:
         assert config.command
         self._argv, self._folder, self._max_tokens = config.command, folder, config.max_output_tokens
+        self._pass_env = config.pass_env
 
     async def reply(self, request: ModelRequest) -> ModelReply:
         prompt = _prompt(request)
         try:
             output = await run_command(
-                self._argv, folder=self._folder, stdin=prompt, on_activity=on_activity.get()
+                self._argv,
+                folder=self._folder,
+                stdin=prompt,
+                on_activity=on_activity.get(),
+                pass_env=self._pass_env,
             )
         except CommandFailed as failure:
             raise self._explained(failure) from None
         answer = output.strip()
-        if self._max_tokens and _tokens(answer) > self._max_tokens:
-            raise Failure(
-                f"{self._argv[0]} answered with more than {self._max_tokens:,} tokens.",
-                remedy="Raise its max_output_tokens, or ask for a shorter answer.",
-            )
-        return ModelReply(answer, (), _tokens(prompt), _tokens(answer))
+        too_much = self._max_tokens and tokens_in(answer) > self._max_tokens
+        return ModelReply(
+            answer, (), tokens_in(prompt), tokens_in(answer), "cut_off" if too_much else "whole"
+        )
 
     def _explained(self, failure: CommandFailed) -> Failure:
         """Only a failed program's last complaint is read: an answer may well talk about limits."""
         program, said = self._argv[0], f"{failure.cause}\n: {failure.last_printed}"
         if _SIGNED_OUT.search(said):
-            remedy = f"Sign in to {program} as the user that runs Watchbill."
+            remedy = f"Sign in to {program} as the user that runs Watchbill, or list its key in pass_env."
             return Failure(f"{program} is signed out.", "signed_out", remedy=remedy)
         if limit := _USAGE_LIMIT.search(said):
             wait = max(int(limit["reset"]) - time.time(), 0) if limit["reset"] else None
@@ -72,9 +72,5 @@ def _prompt(request: ModelRequest) -> str:
         ),
     ]
     if request.schema is not None:
-        lines.append(answers.wish_for(request.schema))
+        lines.append(wish_for(request.schema))
     return "\n".join(lines) + "\n"
-
-
-def _tokens(text: str) -> int:
-    return math.ceil(len(text) / CHARACTERS_PER_TOKEN)

@@ -6,7 +6,7 @@ Nothing here waits for long or times a reply: the engine owns retries, and cance
 import json
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from urllib.parse import urlsplit
 
 import httpx
@@ -21,6 +21,9 @@ MAX_RESPONSE_BYTES = 4_000_000
 CHECK_ADDRESS = "Check the model's base_url, and that its server is running."
 CHECK_KEY = "Check the key that the model's api_key_env or api_key_file names."
 
+DEFAULT_BASE_URLS = {"openai": "https://api.openai.com/v1", "anthropic": "https://api.anthropic.com"}
+ANTHROPIC_VERSION = "2023-06-01"
+
 _TIMEOUT = httpx.Timeout(None, connect=10)
 
 
@@ -33,7 +36,30 @@ class Response:
     retry_after: float | None
 
 
-def read_key(config: ModelConfig) -> str | None:
+@dataclass(frozen=True, slots=True)
+class Endpoint:
+    server: str
+    url: str
+    headers: Mapping[str, str] = field(repr=False)
+
+
+def endpoint(config: ModelConfig, path: str) -> Endpoint:
+    """Where a request goes, and with which key. There is none at a provider without a key."""
+    key, base = _read_key(config), urlsplit(config.base_url or DEFAULT_BASE_URLS[config.provider])
+    server, folder = base.netloc.rpartition("@")[2], base.path.rstrip("/")
+    if not key and base.hostname in {urlsplit(url).hostname for url in DEFAULT_BASE_URLS.values()}:
+        lack = "no key" if config.base_url else "neither a base_url nor a key"
+        remedy = f"Give it the base_url of your own server, or an api_key_env or api_key_file for {server}."
+        raise Failure(f"The model has {lack}, so nothing was sent to {server}.", "signed_out", remedy=remedy)
+    headers = {"Authorization": f"Bearer {key}"} if key else {}
+    if config.provider == "anthropic":
+        # Anthropic's own clients take the address without /v1, and OpenAI's take it with.
+        folder = folder.removesuffix("/v1") + "/v1"
+        headers = {"anthropic-version": ANTHROPIC_VERSION, **({"x-api-key": key} if key else {})}
+    return Endpoint(server, base._replace(path=folder + path).geturl(), headers)
+
+
+def _read_key(config: ModelConfig) -> str | None:
     key = read_secret(config.api_key_env, config.api_key_file)
     if key is not None and not (key.isascii() and key.isprintable()):
         raise Failure(
@@ -42,13 +68,12 @@ def read_key(config: ModelConfig) -> str | None:
     return key
 
 
-async def post_json(base_url: str, path: str, headers: Mapping[str, str], payload: Json) -> Response:
-    base = urlsplit(base_url)
-    server = base.netloc.rpartition("@")[2]
-    url = base._replace(path=base.path.rstrip("/") + path).geturl()
+async def post_json(config: ModelConfig, path: str, payload: Json) -> Response:
+    target = endpoint(config, path)
+    server = target.server
     content = json.dumps(payload, ensure_ascii=False).encode(errors="replace")
     try:
-        return await _post(server, url, headers, content)
+        return await _post(server, target.url, target.headers, content)
     except httpx.InvalidURL:
         raise Failure("The model's base_url is not a valid address.", remedy=CHECK_ADDRESS) from None
     except (httpx.ConnectError, httpx.ConnectTimeout) as error:
@@ -64,7 +89,7 @@ def status_failure(response: Response, codes: Sequence[str] = ()) -> Failure:
     detail = next((code for code in map(redact, codes) if re.fullmatch(r"[a-z_]{1,40}", code)), "")
     label = f"HTTP {status}, {detail}" if detail else f"HTTP {status}"
     if status in (401, 403):
-        return Failure(f"{server} did not accept the key ({label}).", "signed_out", remedy=CHECK_KEY)
+        return key_refused(response, label)
     if status == 402:
         return out_of_credit(response)
     if status == 429:
@@ -80,6 +105,10 @@ def status_failure(response: Response, codes: Sequence[str] = ()) -> Failure:
         return Failure(f"{server} does not know this model or address ({label}).", remedy=remedy)
     remedy = "Check that the model supports tools and JSON answers. The server's log may say more."
     return Failure(f"{server} refused the request ({label}).", remedy=remedy)
+
+
+def key_refused(response: Response, label: str) -> Failure:
+    return Failure(f"{response.server} did not accept the key ({label}).", "signed_out", remedy=CHECK_KEY)
 
 
 def out_of_credit(response: Response) -> Failure:
