@@ -133,12 +133,22 @@ def backup(file: Path, home: Home, as_json: AsJson = False) -> None:
     archive = back_up(home, datetime.now(UTC))
     write_archive(file, archive)
     left_out = archive["content"]["left_out"]
-    lines = [f"Wrote {file}.", *(["After a restore without the config:", *left_out] if left_out else [])]
+    lines = [
+        f"Wrote {file}. Save the charts, scripts and other files that the config names yourself.",
+        *(["After a restore without the config:", *left_out] if left_out else []),
+    ]
     _print(({"file": str(file), "left_out": left_out}, lines), as_json)
 
 
 @app.command()
-def restore(file: Path, home: Home, as_json: AsJson = False) -> None:
+def restore(
+    file: Path,
+    home: Home,
+    resume: Annotated[
+        bool, typer.Option("--resume", help="Leave its routines on: no other home runs them, or will.")
+    ] = False,
+    as_json: AsJson = False,
+) -> None:
     """Bring a backup back. The state that it replaces is set aside."""
     from watchbill.store import backups
     from watchbill.store.archive import read_archive
@@ -146,7 +156,7 @@ def restore(file: Path, home: Home, as_json: AsJson = False) -> None:
     archive = read_archive(file, "backup")
     if service_url(home):
         raise Refused(f"The service of {home} is up. Stop it, then restore.")
-    answer = backups.restore(home, archive, datetime.now(UTC))
+    answer = backups.restore(home, archive, datetime.now(UTC), resume=resume)
     lines = [f"Restored the backup of {answer['made'][:16].replace('T', ' ')} UTC."]
     if answer["set_aside"]:
         lines.append(f"The state that was there is in {answer['set_aside']}.")
@@ -154,4 +164,10 @@ def restore(file: Path, home: Home, as_json: AsJson = False) -> None:
         lines.append(f"Your config stays. The backup's is in {answer['config']}.")
     else:
         lines += [f"Wrote {answer['config']}.", *answer["left_out"]]
+    if answer["config_problem"]:
+        lines.append(f"The home cannot start yet. {answer['config_problem']}")
+    if answer["paused"]:
+        how = "`watchbill resume ID`" if resume else "`watchbill resume ID`, or restore again with --resume"
+        lines.append(f"These are paused, as another home may run them: {', '.join(answer['paused'])}.")
+        lines.append(f"If none does, use {how}.")
     _print((answer, lines), as_json)

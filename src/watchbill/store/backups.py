@@ -1,23 +1,28 @@
 """A local home as one archive, and back."""
 
 import shutil
+import sys
 import tomllib
 from contextlib import ExitStack, closing, suppress
 from datetime import datetime
+from hashlib import sha256
+from itertools import groupby
 from pathlib import Path
 
 import tomli_w
 from pydantic import BaseModel
 
-from watchbill.config.loading import FILE_NAME, load_config, parse_config, read_toml
+from watchbill.config.loading import FILE_NAME, load_config, read_toml
 from watchbill.config.redaction import without_secrets
 from watchbill.engine.commit import Commit, Snapshot
-from watchbill.engine.tables import Tables, encode
-from watchbill.errors import InputError, Refused, StoreError
+from watchbill.engine.tables import Tables
+from watchbill.errors import ConfigError, InputError, StoreError
 from watchbill.store import disk
 from watchbill.store.archive import seal, unseal
-from watchbill.store.base import check_commit
+from watchbill.store.base import apply_changes, check_commit, is_older
+from watchbill.store.lines import Log, day_of
 from watchbill.store.local import RESTORING, LocalStore, lock_home
+from watchbill.store.reconciling import reconcile
 from watchbill.store.state_file import read_state
 from watchbill.values import Json
 
@@ -31,6 +36,8 @@ class _Backup(BaseModel):
     tables: dict[str, dict[str, Json]]
     history: list[Json]
     threads: dict[str, list[Json]]
+    journal_mark: str = ""
+    """A digest of the newest line of the journal, by which the home is known if its state is damaged."""
 
 
 def back_up(home: Path, now: datetime) -> Json:
@@ -44,6 +51,9 @@ def back_up(home: Path, now: datetime) -> Json:
             id: [line for line in store.thread(id) if line["tick"] <= snapshot.tick] for id in store.threads()
         }
         history = [line for line in store.history() if line["tick"] <= snapshot.tick][::-1]
+        mark = ""
+        with suppress(StoreError):  # The journal is not saved, so damage to it stops no backup.
+            mark = next((_mark(line) for line in store.journal() if line["tick"] <= snapshot.tick), "")
     backup = _Backup(
         made=now,
         config=tomli_w.dumps(config),
@@ -51,24 +61,41 @@ def back_up(home: Path, now: datetime) -> Json:
         tables=snapshot.tables,
         history=history,
         threads=threads,
+        journal_mark=mark,
     )
     return seal("backup", backup.model_dump() | {"made": now.isoformat()})
 
 
-def restore(home: Path, archive: Json, now: datetime) -> Json:
-    """The state that was there is set aside in a folder of the home, and a config that is there stays."""
-    backup, commit = _checked(unseal("backup", archive), home)
+def _mark(line: Json) -> str:
+    return sha256(disk.encode(line)).hexdigest()
+
+
+def restore(home: Path, archive: Json, now: datetime, *, resume: bool = False) -> Json:
+    """The state that was there is set aside in a folder of the home, and a config that is there stays.
+
+    With `resume`, the person vouches that the home that was backed up runs nowhere else.
+    """
+    backup, tables, declared = _checked(unseal("backup", archive))
     staging, aside = home / f"{RESTORING}.new", home / f"before-restore-{now:%Y%m%dT%H%M%S.%f}"
     config, text = home / FILE_NAME, backup.config.encode()
     try:
         home.mkdir(disk.PRIVATE_FOLDER, parents=True, exist_ok=True)
         with ExitStack() as stack:
             stack.callback(lock_home(home).release)
-            _refuse_if_moved_away(home, commit)
+            present = _present_state(home)
+            its_own = resume or (
+                present.home.identity == tables.home.identity
+                if present and present.home.identity
+                else _never_moved_since(home, backup)
+            )
+            paused = reconcile(tables, declared, present or Tables(Snapshot()), its_own=its_own, now=now)
+            # A copy must not pass for the home that was backed up, to a move or to a later restore.
+            tables.save(tables.home).identity = ""
+            apply_changes(backup.tables, tables.take_changes())
             shutil.rmtree(staging, ignore_errors=True)
             stack.callback(shutil.rmtree, staging, ignore_errors=True)
             with closing(LocalStore(staging, write=True)) as store:
-                store.commit(commit)
+                _fill(store, backup)
             # The same text is what an earlier try wrote.
             if had_config := config.exists() and config.read_bytes() != text:
                 config = home / RESTORED_CONFIG
@@ -84,39 +111,65 @@ def restore(home: Path, archive: Json, now: datetime) -> Json:
         "kept_config": had_config,
         "left_out": backup.left_out,
         "set_aside": str(aside) if aside.exists() else None,
+        "paused": paused,
+        "config_problem": _config_problem(home),
     }
 
 
-def _checked(content: Json, home: Path) -> tuple[_Backup, Commit]:
+def _checked(content: Json) -> tuple[_Backup, Tables, list[str]]:
+    """The config is only read as TOML, since the charts and modules that it names may not be here yet."""
     try:
         backup = _Backup.model_validate(content)
-        parse_config(tomllib.loads(backup.config), folder=home)
-        kept = Tables(Snapshot(tables=backup.tables)).home
-        # Message numbers go back to the backup's. With the same identity, receivers would drop new ones.
-        kept.identity = ""
-        documents: dict[str, dict[str, Json | None]] = {
-            name: dict(table) for name, table in backup.tables.items()
-        }
-        commit = Commit(
-            1, documents | {kept.table: {kept.id: encode(kept)}}, [], backup.history, backup.threads
-        )
-        check_commit(commit, 0)
+        declared = list(tomllib.loads(backup.config).get("routines", ()))
+        tables = Tables(Snapshot(tables=backup.tables))
+        check_commit(Commit(1, {}, [], [], backup.threads), 0)
         for lines in (backup.history, *backup.threads.values()):
             for line in lines:
                 datetime.fromisoformat(line["at"])
-    except (ValueError, KeyError, TypeError, InputError, StoreError):
+    except (ValueError, KeyError, TypeError, StoreError):
         raise InputError("The archive does not hold a backup that can be read. Use another.") from None
-    return backup, commit
+    return backup, tables, declared
 
 
-def _refuse_if_moved_away(home: Path, commit: Commit) -> None:
-    set_aside = home / RESTORING / "state.json"
+def _config_problem(home: Path) -> str | None:
+    try:
+        load_config(home / FILE_NAME)
+    except ConfigError as error:
+        return str(error)
+    return None
+
+
+def _before_restoring(home: Path, name: str) -> Path:
+    """A restore that was cut off may have set it aside already."""
+    return aside if (aside := home / RESTORING / name).exists() else home / name
+
+
+def _present_state(home: Path) -> Tables | None:
     with suppress(StoreError, FileNotFoundError):  # Damaged state is the usual reason to restore.
-        move = Tables(read_state(set_aside if set_aside.exists() else home / "state.json")).home.frozen
-        if move and move not in commit.documents.get("moves", ()):
-            raise Refused(
-                "This home has moved, and the backup would start its routines again. Undo the move first."
-            )
+        return Tables(read_state(_before_restoring(home, "state.json")))
+    return None
+
+
+def _never_moved_since(home: Path, backup: _Backup) -> bool:
+    """Whether the journal leads back to the backup with no step of a move on the way."""
+    with suppress(StoreError):
+        for line in Log(_before_restoring(home, "journal")).newest_first(sys.maxsize):
+            if _mark(line) == backup.journal_mark or (
+                not backup.journal_mark and is_older(line, backup.made)
+            ):
+                return True
+            if "move" in line:
+                break
+    return False
+
+
+def _fill(store: LocalStore, backup: _Backup) -> None:
+    """A commit for each day of history, as old lines are only ever removed a segment at a time."""
+    days = [list(lines) for _, lines in groupby(backup.history, day_of)]
+    for tick, lines in enumerate(days, start=1):
+        store.commit(Commit(tick, {}, [], lines, {}))
+    documents: dict[str, dict[str, Json | None]] = {name: dict(it) for name, it in backup.tables.items()}
+    store.commit(Commit(len(days) + 1, documents, [], [], backup.threads))
 
 
 def _swap(home: Path, staging: Path, aside: Path, config: str) -> None:

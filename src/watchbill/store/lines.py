@@ -44,13 +44,13 @@ class LineFile:
             disk.truncate(self.path, length)
         return length > 0
 
-    def drop_if_older(self, moment: datetime, tick: int) -> bool:
-        """Whether it was dropped."""
+    def drop_if_older(self, moment: datetime, tick: int) -> None:
+        first = self.first()
+        if first and not is_older(first, moment):
+            return
         last = next(self.newest_first(tick), None)
         if last is None or is_older(last, moment):
             self.path.unlink()
-            return True
-        return False
 
     def drop_older_runs(self, moment: datetime, tick: int) -> None:
         first = self.first()
@@ -99,9 +99,9 @@ class Log:
                 break
 
     def drop_older(self, moment: datetime, tick: int) -> None:
+        # Each of them, or one written while the clock was far ahead would keep all after it.
         for segment in self._segments():
-            if not LineFile(segment).drop_if_older(moment, tick):
-                break
+            LineFile(segment).drop_if_older(moment, tick)
 
     def _segments(self) -> list[Path]:
         return sorted(self.folder.glob("[0-9]" * 12 + ".jsonl"))
@@ -109,10 +109,10 @@ class Log:
 
 def _has_room(segment: Path, line: Json) -> bool:
     first = LineFile(segment).first()
-    return first is not None and _day(first) == _day(line) and segment.stat().st_size < SEGMENT_BYTES
+    return first is not None and day_of(first) == day_of(line) and segment.stat().st_size < SEGMENT_BYTES
 
 
-def _day(line: Json) -> str:
+def day_of(line: Json) -> str:
     return str(line["at"])[: len("YYYY-MM-DD")]
 
 
