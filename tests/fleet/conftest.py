@@ -1,5 +1,9 @@
+from concurrent.futures import ThreadPoolExecutor
+
 import pytest
 
+from tests.fleet.homes import HOURLY, Home
+from tests.fleet.outside import Outside
 from tests.support import postgres as postgres_support
 from tests.support import temporal as temporal_support
 
@@ -20,3 +24,25 @@ def database(postgres):
 def temporal(database, tmp_path_factory):
     with temporal_support.temporal(tmp_path_factory.mktemp("temporal")) as server:
         yield server
+
+
+@pytest.fixture
+def outside():
+    with Outside() as server:
+        yield server
+
+
+@pytest.fixture
+def threads():
+    with ThreadPoolExecutor(16) as pool:
+        yield pool
+
+
+@pytest.fixture
+def host(database, outside, threads):
+    def new_home(config=HOURLY, **settings):
+        return Home(
+            database, threads, postgres_support.bare_home(database, outside.config(config), **settings)
+        )
+
+    return new_home

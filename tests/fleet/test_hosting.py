@@ -14,9 +14,10 @@ from tests.fleet.outside import Outside
 from tests.support.cli import eventually, watchbill
 from tests.support.dovecot import dovecot, letter  # noqa: F401
 from tests.support.model_server import HANG
-from tests.support.postgres import PASSWORD, free_port
+from tests.support.postgres import KEY, PASSWORD, free_port
 from tests.support.temporal import Worker
 from watchbill.fleet import temporal as calls
+from watchbill.fleet.patrol import patrol
 from watchbill.fleet.workflow import HEARTBEAT_TIMEOUT, WAKES_PER_HISTORY
 
 pytestmark = pytest.mark.fleet
@@ -94,7 +95,7 @@ def test_each_home_uses_its_own_secrets_and_none_of_the_workers(outside, file, w
     assert {value for value in map(json.loads, payloads) if not isinstance(value, float | None)} == {
         str(id_of(database, "bea"))
     }
-    assert not re.search(f"Private|s-key|{PASSWORD}", worker.log.read_text())
+    assert not re.search(f"Private|s-key|{PASSWORD}|{re.escape(KEY)}", worker.log.read_text())
 
 
 def test_a_hosted_watch_reads_mail_with_its_own_password_and_the_brief_shows_it(outside, file, dovecot):  # noqa: F811
@@ -165,6 +166,36 @@ def test_a_workflow_that_temporal_lost_is_started_again(outside, file, database,
     on_workflow(id, lambda it: it.terminate())
     assert fleet("wake").json()["woken"] == len(fleet("list").json())
     eventually(lambda: len([it for it in worker.events("woke") if it["id"] == str(id)]) > 1)
+
+
+def test_a_home_that_overslept_is_listed_as_overdue_and_a_patrol_wakes_it(outside, file, database, worker):
+    async def patrols():
+        client = await calls.connect()
+        return [await patrol(database, client) for _ in range(2)]
+
+    def listed():
+        return next(home for home in fleet("list").json() if home["name"] == "ivy")
+
+    fleet("add", "ivy", file(outside.config(DAILY))).json()
+    id = id_of(database, "ivy")
+    eventually(lambda: [it for it in worker.events("woke") if it["id"] == str(id)])
+    on_workflow(id, lambda it: it.terminate())
+    assert listed()["trouble"] is None
+    database.query("UPDATE watchbill.homes SET next_wake = '2001-01-01' WHERE id = %(id)s", id=id)
+    assert "overdue" in listed()["trouble"]
+    assert database.query("UPDATE watchbill.version SET patrolled = NULL WHERE patrolled < now() RETURNING 1")
+    assert asyncio.run(patrols())[1] == 0
+    eventually(lambda: listed()["trouble"] is None)
+
+
+def test_a_home_that_has_moved_out_is_not_removed_while_its_messages_wait(outside, file):
+    fleet(
+        "add", "joy", file(outside.config(DAILY).replace(f"{outside.url}/hook", "http://127.0.0.1:1/"))
+    ).json()
+    assert watchbill("fleet:joy", "run", "job").code == 0
+    assert watchbill("fleet:joy", "move", "--export", "joy.move").code == 0
+    assert "not sent yet" in fleet("remove", "joy").stderr
+    fleet("remove", "joy", "--force").json()
 
 
 def test_without_temporal_a_home_can_be_looked_at_and_nothing_is_changed(outside, file, monkeypatch):

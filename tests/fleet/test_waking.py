@@ -1,72 +1,22 @@
 """Wakes on a real PostgreSQL. The test stands in for Temporal, and moves the clock."""
 
-import asyncio
 import json
-import threading
-from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 
 import pytest
 
-from tests.fleet.outside import Outside
-from tests.support.cli import eventually
-from tests.support.driving import Clock
+from tests.fleet.homes import HOURLY
+from tests.support.calendar_server import calendar, calendar_server, event
+from tests.support.cli import eventually, watchbill
 from tests.support.model_server import HANG
-from tests.support.postgres import bare_home
 from watchbill.engine.commit import Commit
 from watchbill.errors import HomeInUse, NotFound, StoreError, WatchbillError
-from watchbill.fleet import inbox
+from watchbill.fleet import inbox, upgrading
 from watchbill.fleet.holding import HeldStore
 from watchbill.fleet.store import PostgresStore, Superseded
-from watchbill.fleet.waking import wake
 from watchbill.store import migrations
 
 pytestmark = pytest.mark.fleet
-
-HOURLY = '[routines.job]\nevery = "1h"\nprompt = "Report."\n'
-
-
-class Home:
-    def __init__(self, database, threads, config, **settings):
-        self.database, self.threads, self.clock = database, threads, Clock()
-        self.id = bare_home(database, config, **settings)
-        self.store, self.stopping = PostgresStore(database, self.id), threading.Event()
-
-    def wake(self):
-        return asyncio.run(wake(self.database, self.id, self.stopping.is_set, self.clock))
-
-    def begin_first_slot(self):
-        self.clock.now = self.wake()
-        return self.threads.submit(self.wake)
-
-    def send(self, operation, **arguments):
-        """Returns, with the answer still to come, once the command is in the inbox."""
-        rung = threading.Event()
-        answer = self.threads.submit(inbox.send, self.database, self.id, operation, arguments, rung.set)
-        assert rung.wait(30)
-        return answer
-
-    def taken_over(self):
-        self.store.query("UPDATE watchbill.homes SET held_until = '2000-01-01' WHERE id = %(home)s")
-        return HeldStore(self.database, self.id, lambda: False)
-
-    def outcomes(self):
-        return [line["outcome"] for line in self.store.history() if line["type"] == "run"]
-
-    def events(self):
-        return [line.get("event") for line in self.store.journal()]
-
-
-@pytest.fixture
-def outside():
-    with Outside() as server:
-        yield server
-
-
-@pytest.fixture
-def host(database, outside):
-    with ThreadPoolExecutor() as threads:
-        yield lambda config=HOURLY, **settings: Home(database, threads, outside.config(config), **settings)
 
 
 def after_commit(monkeypatch, holds, then):
@@ -236,9 +186,7 @@ def test_a_stored_command_does_not_run_in_a_home_that_is_not_trusted(host, tmp_p
     answer = home.send("create_routine", routine="x", keys={"every": "1h", "command": ["touch", "ran"]})
     home.clock.now = home.wake()
     answer.result(30)
-    home.store.query(
-        "UPDATE watchbill.homes SET settings = replace(settings, 'true', 'false') WHERE id = %(home)s"
-    )
+    home.change(trusted=False)
     home.wake()
     assert ("failed" in home.outcomes(), (tmp_path / "ran").exists()) == (True, False)
 
@@ -264,7 +212,38 @@ def test_an_older_format_is_migrated_and_a_newer_one_refused(host, monkeypatch):
 
 
 def test_a_newer_schema_is_refused(database):
-    database.query("UPDATE watchbill.version SET number = 2")
-    with pytest.raises(StoreError, match="schema 2"):
-        database.prepare()
-    database.query("UPDATE watchbill.version SET number = 1")
+    database.query("UPDATE watchbill.version SET number = number + 1")
+    with pytest.raises(StoreError, match=f"schema {upgrading.SCHEMA_VERSION + 1}"):
+        upgrading.prepare(database)
+    database.query("UPDATE watchbill.version SET number = number - 1")
+
+
+def test_a_message_for_the_console_is_shown_as_lost_and_not_as_delivered(host, outside):
+    home = host()
+    home.change(config=outside.config(HOURLY).partition("[channels")[0])
+    home.begin_first_slot().result(30)
+    assert "no console" in watchbill(f"fleet:{home.id.hex}", "status").stdout
+    assert "delivery" not in [line["type"] for line in home.store.journal()]
+
+
+def test_a_refused_address_reaches_the_home_as_a_failure_that_says_so(host, outside, monkeypatch):
+    monkeypatch.delenv("WATCHBILL_ALLOW_ADDRESSES")
+    home = host('[limits]\nretry_wait = "1m"\n' + HOURLY)
+    for _ in range(3):
+        home.clock.now = home.wake()
+    [run] = watchbill(f"fleet:{home.id.hex}", "runs", "--json").json()
+    assert (run["outcome"], outside.requests) == ("failed", [])
+    assert "loopback or private" in json.dumps(run)
+
+
+def test_looking_at_a_home_is_held_to_the_same_addresses(host, monkeypatch):
+    with calendar_server() as server:
+        home = host(f'calendars.c.ics = "{server.url}/"\n')
+        server.pages["GET /"] = 200, {}, calendar(event("Lunch", home.clock.now + timedelta(hours=1)))
+        for _ in range(2):
+            home.clock.now = home.wake()
+        for allowed in ("127.0.0.1", ""):
+            monkeypatch.setenv("WATCHBILL_ALLOW_ADDRESSES", allowed)
+            server.requests.clear()
+            assert watchbill(f"fleet:{home.id.hex}", "brief").code == 0
+            assert bool(server.requests) == bool(allowed)

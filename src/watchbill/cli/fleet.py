@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 app = typer.Typer(
     help="Host many homes on many machines. Other commands reach one with --home fleet:NAME.\n\n"
-    "$WATCHBILL_POSTGRES and $TEMPORAL_ADDRESS name the servers.",
+    "$WATCHBILL_POSTGRES and $TEMPORAL_ADDRESS name the servers. $WATCHBILL_FLEET_KEY encrypts secrets.",
     no_args_is_help=True,
 )
 
@@ -28,7 +28,7 @@ _TRUST = "Let it run commands, import code and read files, with all the rights o
 
 @app.callback()
 def _need_the_extra() -> None:
-    if not all(map(find_spec, ("temporalio", "psycopg", "psycopg_pool"))):
+    if not all(map(find_spec, ("temporalio", "psycopg", "psycopg_pool", "cryptography"))):
         raise InputError("Hosted homes need an extra. Install it: pip install 'watchbill[fleet]'")
 
 
@@ -120,6 +120,23 @@ def wake(
     with open_fleet() as fleet:
         woken = fleet.wake(name)
     print_json({"woken": woken}) if as_json else say(f"Asked {wording.count(woken, 'home')} to wake.")
+
+
+@app.command()
+def rekey(
+    old_key_lost: Annotated[
+        bool, typer.Option("--old-key-lost", help="Go on without it. Its homes must then be updated.")
+    ] = False,
+    as_json: AsJson = False,
+    _: UnusedHome = None,
+) -> None:
+    """Encrypt every home with the first key in $WATCHBILL_FLEET_KEY. Give workers that key first."""
+    from watchbill.times import wording
+
+    with open_fleet() as fleet:
+        done = fleet.rekey(old_key_lost=old_key_lost)
+    text = f"Encrypted {wording.count(done, 'home')} anew. No home needs another key than the first."
+    print_json({"rekeyed": done}) if as_json else say(text)
 
 
 @app.command()

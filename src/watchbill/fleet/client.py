@@ -2,11 +2,12 @@
 
 import asyncio
 import json
+import tomllib
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 from uuid import UUID, uuid4
 
 import tomli_w
@@ -18,11 +19,14 @@ from watchbill.engine.commit import Snapshot
 from watchbill.engine.core import Engine
 from watchbill.engine.inputs import Start
 from watchbill.errors import ConfigError, InputError, NotFound, Refused, WatchbillError
-from watchbill.fleet import confinement, inbox, temporal
+from watchbill.fleet import confinement, inbox, rekeying, temporal, upgrading
 from watchbill.fleet.database import Database
+from watchbill.fleet.guarding import GuardedDriver
+from watchbill.fleet.keys import Keys, Unreadable
+from watchbill.fleet.patrol import OVERDUE
 from watchbill.fleet.settings import Settings
 from watchbill.fleet.store import PAGE, PostgresStore
-from watchbill.service.driver import Driver, wall_clock
+from watchbill.service.driver import wall_clock
 from watchbill.service.operations import Operations
 from watchbill.service.routes import ROUTES
 from watchbill.store.migrations import current_format
@@ -31,19 +35,33 @@ from watchbill.values import Json
 if TYPE_CHECKING:
     from temporalio.client import Client
 
-_ADD = """
-INSERT INTO watchbill.homes (id, name, settings, trusted, format)
-VALUES (%(id)s, %(name)s, %(settings)s, %(trusted)s, %(format)s) ON CONFLICT (name) DO NOTHING RETURNING id
+_ADD = f"""
+INSERT INTO watchbill.homes (id, name, key_id, sealed, trusted, format)
+SELECT %(id)s, %(name)s, %(key)s, %(sealed)s, %(trusted)s, %(format)s WHERE {rekeying.KEY_IS_CURRENT}
+ON CONFLICT (name) DO NOTHING RETURNING id
 """
-_UPDATE = """
-UPDATE watchbill.homes SET settings = %(settings)s, trusted = %(trusted)s, revision = revision + 1
-WHERE id = %(id)s AND revision = %(revision)s RETURNING id
+_UPDATE = f"""
+UPDATE watchbill.homes SET key_id = %(key)s, sealed = %(sealed)s, trusted = %(trusted)s,
+    revision = revision + 1
+WHERE id = %(id)s AND revision = %(revision)s AND {rekeying.KEY_IS_CURRENT} RETURNING id
 """
+_FIND = "SELECT id, key_id, sealed, revision FROM watchbill.homes WHERE name = %(name)s"
 _LIST = f"""
 SELECT id, name, trusted, coalesce(held_until > now(), false),
-    next_wake AT TIME ZONE 'UTC', trouble
+    next_wake AT TIME ZONE 'UTC', trouble, {OVERDUE}
 FROM watchbill.homes WHERE name > %(after)s ORDER BY name LIMIT {PAGE}
 """
+_OVERSLEPT = "It is overdue. Check that Temporal and a worker are up."
+
+
+class _Found(NamedTuple):
+    id: UUID
+    key: str
+    sealed: bytes
+    revision: int
+
+    def settings(self) -> Settings:
+        return Settings.unsealed(self.key, self.id, self.sealed)
 
 
 class Fleet:
@@ -52,7 +70,7 @@ class Fleet:
     def __init__(self) -> None:
         self._database, self._runner = Database(), asyncio.Runner()
         try:
-            self._database.prepare()
+            upgrading.prepare(self._database)
         except BaseException:
             self.close()
             raise
@@ -70,22 +88,40 @@ class Fleet:
         _check_name(name)
         _check(settings, str(config), Snapshot())
         client = self._temporal
-        if not self._database.query(_ADD, id=id, name=name, format=current_format(), **_columns(settings)):
-            raise Refused(f"There is a home {name!r} already. Update it, or choose another name.")
+        columns = self._columns(id, settings)
+        if not self._database.query(_ADD, name=name, format=current_format(), **columns):
+            if self._database.query(_FIND, name=name):
+                raise Refused(f"There is a home {name!r} already. Update it, or choose another name.")
+            raise Refused("The fleet's key was changed meanwhile. Run the command again.")
         self._announce(client, id, name)
 
     def update(
         self, name: str, config: Path | None, secrets: Path | None = None, *, trusted: bool | None = None
     ) -> None:
-        id, settings, revision = self._find(name)
+        found = self._find(name)
+        try:
+            settings = found.settings()
+        except Unreadable:
+            if not (config and secrets):
+                raise
+            settings = Settings("", {}, False, "")
+        id, before = found.id, settings.secrets
         settings = _revised(
             settings if trusted is None else replace(settings, trusted=trusted), config, secrets
         )
+        _check_none_lost(before, settings, str(secrets))
         _check(settings, str(config or f"fleet:{name}"), PostgresStore(self._database, id).load())
         client = self._temporal
-        if not self._database.query(_UPDATE, id=id, revision=revision, **_columns(settings)):
+        if not self._database.query(_UPDATE, revision=found.revision, **self._columns(id, settings)):
             raise Refused(f"{name} was changed meanwhile. Run the command again.")
         self._announce(client, id, name)
+
+    def _columns(self, id: UUID, settings: Settings) -> Json:
+        key = rekeying.current_key(self._database, Keys())
+        return {"id": id, "key": key, "sealed": settings.sealed(key, id), "trusted": settings.trusted}
+
+    def rekey(self, *, old_key_lost: bool = False) -> int:
+        return rekeying.rekey(self._database, Keys(), old_key_lost=old_key_lost)
 
     def _announce(self, client: "Client", id: UUID, name: str) -> None:
         try:
@@ -102,13 +138,13 @@ class Fleet:
             after = rows[-1][1]
 
     def homes(self) -> Iterator[Json]:
-        for _, name, trusted, awake, next_wake, trouble in self._rows():
+        for _, name, trusted, awake, next_wake, trouble, overdue in self._rows():
             yield {
                 "name": name,
                 "trusted": trusted,
                 "awake": awake,
                 "next_wake": next_wake and f"{next_wake.isoformat()}+00:00",
-                "trouble": trouble and json.loads(trouble),
+                "trouble": json.loads(trouble) if trouble else _OVERSLEPT if overdue else None,
             }
 
     def wake(self, name: str | None = None) -> int:
@@ -121,18 +157,24 @@ class Fleet:
     def remove(self, name: str, *, force: bool = False) -> None:
         id, *_ = self._find(name)
         if not force:
-            moves = PostgresStore(self._database, id).load().tables.get("moves", {})
-            if not any(move["state"] == "exported" for move in moves.values()):
+            tables = PostgresStore(self._database, id).load().tables
+            if not any(move["state"] == "exported" for move in tables.get("moves", {}).values()):
                 raise Refused(
                     f"{name} has not moved out, and would be lost. "
                     f"Run `watchbill move --home fleet:{name} --export FILE` first, or pass --force."
+                )
+            if tables.get("deliveries"):
+                raise Refused(
+                    f"{name} has messages that are not sent yet, and a move leaves those behind. "
+                    f"See `watchbill status --home fleet:{name}`, and wait for them or pass --force."
                 )
         self._runner.run(temporal.end(self._temporal, id))
         self._database.query("DELETE FROM watchbill.homes WHERE id = %(id)s", id=id)
 
     def call(self, name: str, operation: str, arguments: Json) -> Any:
         """One of `Operations`. Looking needs neither Temporal nor a worker."""
-        id, settings, _ = self._find(name)
+        found = self._find(name)
+        id, settings = found.id, found.settings()
         if ROUTES[operation].method == "GET":
             return self._runner.run(self._look(id, name, settings, operation, arguments))
         client = self._temporal
@@ -141,22 +183,16 @@ class Fleet:
         )
 
     async def _look(self, id: UUID, name: str, settings: Settings, operation: str, arguments: Json) -> Any:
-        config, store = settings.parsed(f"fleet:{name}"), PostgresStore(self._database, id)
+        store = PostgresStore(self._database, id)
         with own_secrets(settings.secrets):
-            async with Driver(config, store, "look") as driver:
+            async with GuardedDriver(name, settings, store, "look") as driver:
                 return await getattr(Operations(driver), operation)(**arguments)
 
-    def _find(self, name: str) -> tuple[UUID, Settings, int]:
+    def _find(self, name: str) -> _Found:
         _check_name(name)
-        for id, settings, revision in self._database.query(
-            "SELECT id, settings, revision FROM watchbill.homes WHERE name = %(name)s", name=name
-        ):
-            return id, Settings.decoded(settings), revision
+        for row in self._database.query(_FIND, name=name):
+            return _Found(*row)
         raise NotFound(f"There is no hosted home {name!r}. See `watchbill fleet list`.")
-
-
-def _columns(settings: Settings) -> Json:
-    return {"settings": settings.encoded(), "trusted": settings.trusted}
 
 
 def _check_name(name: str) -> None:
@@ -176,6 +212,21 @@ def _revised(settings: Settings, config: Path | None, secrets: Path | None) -> S
             if not isinstance(value, str) or len(value.encode()) > MAX_SECRET_BYTES:
                 raise ConfigError(name, 'it must be text of up to 64 KB, like NAME = "value".', str(secrets))
     return settings
+
+
+def _check_none_lost(before: dict[str, str], settings: Settings, file: str) -> None:
+    """A file of secrets replaces them all, and the database may hold the only copy."""
+    used = set(_variables(tomllib.loads(settings.config)))
+    if lost := ", ".join(sorted(used & before.keys() - settings.secrets.keys())):
+        raise ConfigError(lost, "the config uses this, and the file would delete it. Add it.", file)
+
+
+def _variables(table: Json) -> Iterator[str]:
+    for key, value in table.items():
+        if isinstance(value, dict):
+            yield from _variables(value)
+        elif key.endswith("_env"):
+            yield from (str(name).strip() for name in (value if isinstance(value, list) else [value]))
 
 
 def _check(settings: Settings, file: str, state: Snapshot) -> None:

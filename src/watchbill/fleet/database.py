@@ -1,13 +1,14 @@
 """A bounded pool of connections to PostgreSQL.
 
 Every change is one statement, so a worker that is suspended never holds a lock that its successor needs.
+Nothing is kept in a session, since a pooler may hand each statement to another.
 """
 
 import logging
 import os
 import time
-from collections.abc import Callable
-from importlib.resources import files
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import psycopg
@@ -16,11 +17,11 @@ from psycopg_pool import ConnectionPool
 
 from watchbill.errors import InputError, StoreError
 
-SCHEMA_VERSION = 1
 VARIABLE = "WATCHBILL_POSTGRES"
 CONNECT_SECONDS = 5
 RETRY_SECONDS = 0.5
 _DEFAULTS = {"connect_timeout": CONNECT_SECONDS, "keepalives_idle": 10, "tcp_user_timeout": 30_000}
+_ALWAYS = {"autocommit": True, "client_encoding": "UTF8", "prepare_threshold": None}
 
 Row = tuple[Any, ...]
 Patience = Callable[[], bool]
@@ -44,7 +45,7 @@ class Database:
         if not settings:
             raise InputError(f"Set ${VARIABLE} to the fleet's database, like postgresql://user@host/name.")
         self._pool = ConnectionPool(
-            kwargs={**_DEFAULTS, **settings, "autocommit": True, "client_encoding": "UTF8"},
+            kwargs={**_DEFAULTS, **settings, **_ALWAYS},
             min_size=1,
             max_size=connections,
             timeout=CONNECT_SECONDS,
@@ -53,32 +54,35 @@ class Database:
             open=True,
         )
 
-    def prepare(self) -> None:
-        """Creates the schema in a database that has none."""
-        if not self.query("SELECT FROM pg_tables WHERE (schemaname, tablename) = ('watchbill', 'version')"):
-            self.query(files("watchbill.fleet").joinpath("schema.sql").read_text(encoding="utf-8"))
-        [(version,)] = self.query("SELECT number FROM watchbill.version")
-        if version != SCHEMA_VERSION:
-            raise StoreError(
-                f"The database has schema {version}, and this version reads {SCHEMA_VERSION}. "
-                "Upgrade Watchbill."
-            )
-
     def query(self, statement: str, patient: Patience = lambda: False, /, **values: object) -> list[Row]:
         """With patience it may run twice, as a connection can break after the statement took effect."""
         while True:
             try:
-                with self._pool.connection() as connection:
+                with self._connection() as connection:
                     cursor = connection.execute(statement, values or None)
                     return cursor.fetchall() if cursor.description is not None else []
-            except psycopg.OperationalError:
+            except Unreachable:
                 if not patient():
-                    raise Unreachable from None
+                    raise
                 time.sleep(RETRY_SECONDS)
-            except psycopg.Error as error:
-                raise StoreError(
-                    f"PostgreSQL refused a statement: {type(error).__name__}. See its log."
-                ) from None
+
+    @contextmanager
+    def transaction(self) -> Iterator[psycopg.Cursor[Row]]:
+        """Only for a change of the schema."""
+        with self._connection() as connection, connection.transaction():
+            yield connection.cursor()
+
+    @contextmanager
+    def _connection(self) -> Iterator[psycopg.Connection[Row]]:
+        try:
+            with self._pool.connection() as connection:
+                yield connection
+        except psycopg.OperationalError:
+            raise Unreachable from None
+        except psycopg.Error as error:
+            raise StoreError(
+                f"PostgreSQL refused a statement: {type(error).__name__}. See its log."
+            ) from None
 
     def close(self) -> None:
         self._pool.close(timeout=0)

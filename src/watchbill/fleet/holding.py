@@ -30,18 +30,19 @@ WITH held AS (
     DELETE FROM watchbill.commands WHERE home = (SELECT id FROM held)
         AND state NOT IN ('taken', 'applied') AND expires < now() - interval '1 hour'
 )
-SELECT name, settings, revision, now() - swept FROM held
+SELECT name, key_id, sealed, revision, now() - swept FROM held
 """
 _RENEW = f"""
 WITH held AS (
-    UPDATE watchbill.homes SET held_until = now() + %(hold)s WHERE {HELD} RETURNING id, settings, revision
+    UPDATE watchbill.homes SET held_until = now() + %(hold)s WHERE {HELD}
+    RETURNING id, key_id, sealed, revision
 ), taken AS (
     UPDATE watchbill.commands SET state = 'taken'
     WHERE home = (SELECT id FROM held) AND id <> ALL(%(known)s)
         AND (state = 'taken' OR state = 'waiting' AND expires > now())
     RETURNING id, place, request
 )
-SELECT revision, CASE WHEN revision <> %(revision)s THEN settings END, taken.id, request
+SELECT revision, key_id, CASE WHEN revision <> %(revision)s THEN sealed END, taken.id, request
 FROM held LEFT JOIN taken ON true ORDER BY place
 """
 _ANSWER = f"""
@@ -61,19 +62,26 @@ class HeldStore(PostgresStore):
         super().__init__(database, home, uuid4(), patient)
         if not (rows := self.query(_CLAIM, hold=HOLD)):
             raise HomeInUse("An earlier wake is still at work, or this database has no such home.")
-        [(self.name, settings, self.revision, unswept)] = rows
-        self.settings = Settings.decoded(settings)
+        [(self.name, key, sealed, self.revision, unswept)] = rows
+        self._sealed = key, home, sealed
+        self._settings: Settings | None = None
         self._swept_lately = unswept < SWEEP_EVERY
         self._taken: list[UUID] = []
+
+    @property
+    def settings(self) -> Settings:
+        """Opened on first use, so that a wake without the key can still say so, and let go."""
+        self._settings = self._settings or Settings.unsealed(*self._sealed)
+        return self._settings
 
     def renew(self) -> list[tuple[UUID, str, Json]]:
         """Brings `settings` up to date, and takes new commands: each one's id, operation and arguments."""
         if not (rows := self.query(_RENEW, hold=HOLD, known=self._taken, revision=self.revision)):
             raise Superseded
-        self.revision, changed = rows[0][:2]
+        self.revision, key, changed = rows[0][:3]
         if changed:
-            self.settings = Settings.decoded(changed)
-        commands = [(id, *json.loads(request)) for _, _, id, request in rows if id]
+            self._sealed, self._settings = (key, self._sealed[1], changed), None
+        commands = [(id, *json.loads(request)) for *_, id, request in rows if id]
         self._taken += [id for id, *_ in commands]
         return commands
 

@@ -2,12 +2,15 @@
 SELECT pg_advisory_xact_lock(hashtext('watchbill'));
 CREATE SCHEMA IF NOT EXISTS watchbill;
 
-CREATE TABLE IF NOT EXISTS watchbill.version AS SELECT 1 AS number;
+CREATE TABLE IF NOT EXISTS watchbill.version AS SELECT 2 AS number,
+    NULL::text AS key_id,  -- of the key that settings are written with
+    NULL::timestamptz AS patrolled;
 
 CREATE TABLE IF NOT EXISTS watchbill.homes (
     id uuid PRIMARY KEY,
     name text COLLATE "C" NOT NULL UNIQUE,
-    settings text NOT NULL,
+    key_id text NOT NULL,  -- of the key that opens the settings
+    sealed bytea NOT NULL,  -- the settings, encrypted
     trusted boolean NOT NULL DEFAULT false,  -- as in the settings, for listing
     revision bigint NOT NULL DEFAULT 1,  -- of the settings
     format integer NOT NULL,  -- of the documents

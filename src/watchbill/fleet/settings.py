@@ -5,10 +5,12 @@ import tomllib
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Self
+from uuid import UUID
 
 from watchbill.config.home import Config
 from watchbill.config.loading import blaming, parse_config
 from watchbill.fleet import confinement
+from watchbill.fleet.keys import Keys
 
 
 @dataclass(frozen=True)
@@ -28,9 +30,10 @@ class Settings:
                 confinement.check_config(table, self.secrets)
         return parse_config(table, file=file, folder=Path(self.folder))
 
-    def encoded(self) -> str:
-        return json.dumps(asdict(self))
+    def sealed(self, key: str, home: UUID) -> bytes:
+        """All of it is encrypted, since addresses in a config can be secrets too."""
+        return Keys().encrypt(key, home, json.dumps(asdict(self)))
 
     @classmethod
-    def decoded(cls, text: str) -> Self:
-        return cls(**json.loads(text))
+    def unsealed(cls, key: str, home: UUID, sealed: bytes) -> Self:
+        return cls(**json.loads(Keys().decrypt(key, home, sealed)))

@@ -2,7 +2,6 @@
 
 import asyncio
 import contextlib
-import io
 import logging
 from collections.abc import Callable
 from contextvars import ContextVar
@@ -12,13 +11,14 @@ from uuid import UUID
 
 from watchbill.adapters.programs import in_thread
 from watchbill.adapters.secrets import own_secrets
-from watchbill.engine.effects import Effect
+from watchbill.engine.effects import Effect, Send
 from watchbill.engine.inputs import Remember, Result
 from watchbill.errors import ConfigError, StoreError, WatchbillError
 from watchbill.fleet import confinement, inbox
 from watchbill.fleet.database import Database
+from watchbill.fleet.guarding import GuardedDriver
 from watchbill.fleet.holding import HeldStore
-from watchbill.service.driver import Driver, wall_clock
+from watchbill.service.driver import wall_clock
 from watchbill.service.operations import Operations
 from watchbill.values import Failure, Json
 
@@ -32,27 +32,16 @@ TROUBLE_WAIT = timedelta(minutes=5)
 _answering: ContextVar[UUID | None] = ContextVar("answering", default=None)
 
 
-class _NoConsole(io.StringIO):
-    """A worker's output is the operator's, so people's messages stay out of it."""
-
-    def write(self, text: str) -> int:
-        return len(text)
-
-
-class HostedDriver(Driver):
+class HostedDriver(GuardedDriver):
     """Adds confinement, commands that are applied once, and a last look at the hold before each effect."""
 
     def __init__(self, held: HeldStore, clock: Callable[[], datetime]) -> None:
-        self._held, self._settings = held, held.settings
-        super().__init__(held.settings.parsed(self._file), held, "wake", console=_NoConsole(), clock=clock)
+        self._held = held
+        super().__init__(held.name, held.settings, held, "wake", clock)
         self._receipts: dict[object, UUID] = {}
         """By the future of the input's answer."""
         self._lost: StoreError | None = None
         self._commands: set[asyncio.Task[None]] = set()
-
-    @property
-    def _file(self) -> str:
-        return f"fleet:{self._held.name}"
 
     async def attend(self, secrets: dict[str, str], stopping: Callable[[], bool]) -> datetime | None:
         """Until the home is quiet or the worker stops. Returns when it must be woken again."""
@@ -78,8 +67,10 @@ class HostedDriver(Driver):
     async def _look_outside(self, secrets: dict[str, str]) -> None:
         commands = await in_thread(self._held.renew)
         if self._held.settings is not self._settings:
-            self._settings = self._held.settings
-            config = await in_thread(self._settings.parsed, self._file)
+            was_trusted, self._settings = self._settings.trusted, self._held.settings
+            if was_trusted != self._settings.trusted:
+                await self.performer.connections.follow(None)  # They keep the reach that they began with.
+            config = await in_thread(self._settings.parsed, f"fleet:{self._name}")
             secrets.clear()
             secrets.update(self._settings.secrets)
             await self.reload(config)
@@ -125,8 +116,7 @@ class HostedDriver(Driver):
         await super()._tick(inputs)
 
     async def _perform(self, effect: Effect) -> None:
-        if not (self._settings.trusted or isinstance(effect, confinement.REMOTE_EFFECTS)):
-            refused = Failure("A hosted home may not run code or read files.", remedy="Use a prompt.")
+        if refused := self._refusal(effect):
             return self.post(Result(effect, failure=refused))
         try:
             # The process may have been suspended since the commit, and the run picked up elsewhere.
@@ -134,6 +124,17 @@ class HostedDriver(Driver):
         except StoreError as error:
             return self._give_up(error)
         return await super()._perform(effect)
+
+    def _refusal(self, effect: Effect) -> Failure | None:
+        if not (self._settings.trusted or isinstance(effect, confinement.REMOTE_EFFECTS)):
+            return Failure("A hosted home may not run code or read files.", remedy="Use a prompt.")
+        channel = self.performer.config.channels.get(effect.channel) if isinstance(effect, Send) else None
+        if channel and channel.console:
+            return Failure(
+                "A hosted home has no console, so nobody saw the message.",
+                remedy="Declare a channel with a url or a webhook, and none with console.",
+            )
+        return None
 
 
 async def wake(
@@ -144,10 +145,10 @@ async def wake(
 ) -> datetime | None:
     """Does all that is due or asked, and returns the home's next moment. It waits out an outage."""
     held = await in_thread(HeldStore, database, home, lambda: not stopping())
-    secrets = dict(held.settings.secrets)
     next_wake: datetime | None = clock()
     trouble = None
     try:
+        secrets = dict(held.settings.secrets)
         with own_secrets(secrets):
             async with await in_thread(HostedDriver, held, clock) as driver:
                 next_wake = await driver.attend(secrets, stopping)

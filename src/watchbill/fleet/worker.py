@@ -15,7 +15,8 @@ from temporalio.worker import UnsandboxedWorkflowRunner, Worker
 
 from watchbill.adapters.programs import in_thread
 from watchbill.errors import WatchbillError
-from watchbill.fleet import database, temporal
+from watchbill.fleet import database, guarding, patrol, rekeying, temporal, upgrading
+from watchbill.fleet.keys import Keys
 from watchbill.fleet.waking import wake
 from watchbill.fleet.workflow import TASK_QUEUE, HomeWorkflow
 from watchbill.service.driver import STOP_GRACE
@@ -24,6 +25,8 @@ log = logging.getLogger("watchbill")
 
 HEARTBEAT = timedelta(seconds=2)
 RETRY_SECONDS = 2
+PATROL_SECONDS = 60
+"""How often a worker asks whether a patrol is due."""
 
 
 class Wakes:
@@ -55,9 +58,10 @@ class Wakes:
 async def work(wakes: int, connections: int) -> None:
     """Until SIGINT or SIGTERM. Runs that are cut off then go on elsewhere, and have not crashed."""
     logging.getLogger("temporalio.activity").setLevel(logging.ERROR)  # Failed wakes are logged above.
-    stopping = asyncio.Event()
+    stopping, keys = asyncio.Event(), Keys()
+    guarding.operator_allows()  # A slip in it would fail every wake.
     with contextlib.closing(database.Database(connections)) as postgres:
-        client = await _reach_both(postgres)
+        client = await _reach_both(postgres, keys)
         for number in (signal.SIGINT, signal.SIGTERM):
             asyncio.get_running_loop().add_signal_handler(number, stopping.set)
         async with Worker(
@@ -74,14 +78,27 @@ async def work(wakes: int, connections: int) -> None:
             graceful_shutdown_timeout=timedelta(seconds=2 * STOP_GRACE),
         ):
             log.info("worker_started", extra={"fields": {"wakes": wakes, "connections": connections}})
+            patrolling = asyncio.create_task(_keep_patrolling(postgres, client))
             await stopping.wait()
+            patrolling.cancel()
 
 
-async def _reach_both(postgres: database.Database) -> Client:
+async def _keep_patrolling(postgres: database.Database, client: Client) -> None:
+    while True:
+        try:
+            if rung := await patrol.patrol(postgres, client):
+                log.warning("overdue", extra={"fields": {"homes": rung}})
+        except WatchbillError as error:
+            log.warning("patrol_failed", extra={"fields": {"cause": str(error)}})
+        await asyncio.sleep(PATROL_SECONDS)
+
+
+async def _reach_both(postgres: database.Database, keys: Keys) -> Client:
     while True:
         try:
             client = await temporal.connect()
-            await in_thread(postgres.prepare)
+            await in_thread(upgrading.prepare, postgres)
+            await in_thread(rekeying.current_key, postgres, keys)
             return client
         except (database.Unreachable, temporal.Unreachable) as error:
             log.warning("waiting", extra={"fields": {"cause": str(error)}})

@@ -1,0 +1,36 @@
+"""Finds homes that have overslept, as after Temporal lost its data, and rings them."""
+
+from datetime import timedelta
+from functools import partial
+
+from temporalio.client import Client
+
+from watchbill.adapters.programs import in_thread
+from watchbill.fleet import temporal
+from watchbill.fleet.database import Database
+from watchbill.fleet.store import PAGE
+
+EVERY = timedelta(minutes=5)
+OVERDUE = """(
+    coalesce(held_until, '-infinity') < now() - interval '1 minute'
+    AND coalesce(next_wake, swept + interval '2 days') < now() - interval '5 minutes'
+)"""
+
+_TAKE_TURN = """
+UPDATE watchbill.version SET patrolled = now()
+WHERE patrolled IS NULL OR patrolled < now() - %(every)s RETURNING number
+"""
+_FIND = f"""
+SELECT id, name FROM watchbill.homes WHERE name > %(after)s AND {OVERDUE} ORDER BY name LIMIT {PAGE}
+"""
+
+
+async def patrol(database: Database, client: Client) -> int:
+    """How many it rang. Of all workers, one takes each turn."""
+    rung, after = 0, ""
+    if await in_thread(partial(database.query, _TAKE_TURN, every=EVERY)):
+        while rows := await in_thread(partial(database.query, _FIND, after=after)):
+            for id, _ in rows:
+                await temporal.ring(client, id)
+            rung, after = rung + len(rows), rows[-1][1]
+    return rung
