@@ -96,7 +96,9 @@ def _field(position: int, written: str, text: str) -> str:
         if not _is_valid(position, term):
             fix = "Write a number, and set jitter." if term.startswith("H") else "Correct that field."
             raise ValueError(f"{written!r} in {text!r} is not a {field.name}. {fix}")
-        if parts and parts[3] and int(parts[3]) > (size := _size(field, parts)):
+        # "*/100,1-7" is a known way to say "the first Monday": the star makes both day fields count.
+        idiom = field.name == "day-of-month" and written.startswith(f"{term},") and term.startswith("*")
+        if parts and parts[3] and not idiom and int(parts[3]) > (size := _size(field, parts)):
             raise ValueError(
                 f"the step in {term!r} is larger than its range of {size}, so only the first {field.name} "
                 'would fire. For elapsed time use a period, such as every = "90m".'
