@@ -11,6 +11,8 @@ import pytest
 
 from tests.support.cli import watchbill
 from tests.support.dovecot import PASSWORD, dovecot, dovecot_server, letter  # noqa: F401
+from tests.support.imap_relay import imap_relay
+from watchbill.adapters import deadlines
 from watchbill.adapters.mail import imap, imap_connection, open_mail
 from watchbill.adapters.mail.drafts import compose_reply
 from watchbill.adapters.secrets import redact
@@ -25,6 +27,12 @@ DAY = 86_400
 @pytest.fixture
 def account(request):
     return request.getfixturevalue("dovecot").account()
+
+
+@pytest.fixture
+def relay(account):
+    with imap_relay(account) as relay:
+        yield relay
 
 
 @pytest.fixture(scope="module")
@@ -142,8 +150,15 @@ def test_a_first_read_takes_recent_unread_mail_and_a_quiet_one_fetches_nothing(a
     assert sum(b"BODY.PEEK[]" in line for line in sent) == 2
     sent.clear()
     assert reader.read() == []
-    assert [line.split()[1] for line in sent] == [b"CAPABILITY", b"LOGIN", b"EXAMINE", b"UID", b"LOGOUT"]
-    assert b"SEARCH UID 6:*" in sent[3]
+    assert [line.split()[1] for line in sent] == [
+        b"CAPABILITY",
+        b"LOGIN",
+        b"ID",
+        b"EXAMINE",
+        b"UID",
+        b"LOGOUT",
+    ]
+    assert b"SEARCH UID 6:*" in sent[4]
 
 
 @pytest.mark.parametrize("arrivals_kept", [True, False])
@@ -178,14 +193,135 @@ def test_a_message_that_the_server_cannot_open_blocks_no_other(account, first_re
     if not first_read:
         reader.read()
     account.deliver(letter("a@x"), letter("damaged@x"), letter("b@x"))
-    next(file for file in account.files() if b"damaged" in file.read_bytes()).chmod(0)
+    (damaged := next(file for file in account.files() if b"damaged" in file.read_bytes())).chmod(0)
     assert reader.read() == ["a@x", "b@x"]
     assert reader.batch.unreadable == ("UID 2: the server cannot read it",)
     assert reader.read() == [] and not reader.batch.unreadable
+    damaged.chmod(0o600)
+    assert [reader.read(), reader.read()] == [["damaged@x"], []]
+
+
+def refusing(relay, part, answer):
+    relay.answer = lambda line: answer if part in line else None
+
+
+@pytest.mark.parametrize("part", [" FETCH ", "BODY.PEEK[]"])
+@pytest.mark.parametrize("answer", ["NO [TEMPFAIL] Later", "NO Failed", "OK Nothing to say"])
+def test_a_server_that_gives_no_mail_for_a_while_is_in_trouble_and_loses_none(account, relay, part, answer):
+    reader = Reader(account, imap=relay.url)
+    reader.read()
+    account.deliver(letter("a@x"), letter("b@x"))
+    refusing(relay, part, answer)
+    assert reader.failure().kind == "transient"
+    refusing(relay, part, None)
+    assert [reader.read(), reader.read()] == [["a@x", "b@x"], []]
+
+
+@pytest.mark.parametrize("answer", ["NO [UNAVAILABLE] Later", "OK Nothing to say"])
+def test_one_mail_that_is_withheld_is_named_and_comes_later(account, relay, answer):
+    account.deliver(letter("a@x"), letter("b@x"), letter("c@x"))
+    reader = Reader(account, imap=relay.url)
+    refusing(relay, "FETCH 2 (BODY.PEEK[]", answer)
+    assert (reader.read(), reader.batch.unreadable) == (["a@x", "c@x"], ("UID 2: the server cannot read it",))
+    assert (reader.read(), reader.batch.unreadable) == ([], ())
+    refusing(relay, "", None)
+    assert [reader.read(), reader.read(), reader.cursor["withheld"]] == [["b@x"], [], []]
+
+
+def test_a_server_that_refuses_everything_is_not_asked_for_each_mail(account, relay):
+    account.deliver(*(letter(f"{number}@x") for number in range(60)))
+    refusing(relay, " FETCH ", "NO Failed")
+    Reader(account, imap=relay.url).failure()
+    assert len(relay.commands) < 40
+
+
+@pytest.mark.parametrize("part", [" FETCH ", "BODY.PEEK[]"])
+def test_waiting_mail_that_is_withheld_does_not_pass_for_deleted(account, relay, part):
+    account.deliver(letter("a@x"))
+    reader = Reader(account, imap=relay.url)
+    reader.read()
+    refusing(relay, part, "NO Failed")
+    with pytest.raises(Failure):
+        reader.source.recall({"a@x": reader.batch.mails[0].locator})
+
+
+def test_a_search_that_lists_nothing_does_not_make_old_mail_new(account, relay):
+    account.deliver(letter("old@x", age=9 * DAY), age=9 * DAY)
+    refusing(relay, " SEARCH ", "OK Nothing to say")
+    assert Reader(account, imap=relay.url).failure().kind == "transient"
+
+
+def test_mail_that_was_read_before_the_server_stalled_is_kept(account, relay):
+    account.deliver(letter("a@x"), letter("b@x"))
+    reader = Reader(account, imap=relay.url)
+    with deadlines.time_limit(3_600):
+        deadline = deadlines.current_deadline()
+        relay.answer = lambda line: deadline.abandon() or "" if "FETCH 2 (BODY.PEEK[]" in line else None
+        assert reader.read() == ["a@x"]
+    refusing(relay, "", None)
+    assert reader.read() == ["b@x"]
+
+
+@pytest.mark.parametrize(
+    ("command", "answer", "kind"),
+    [
+        ("LOGIN", "NO [ALERT] Too many simultaneous connections. (Failure)", "rate_limit"),
+        ("LOGIN", "NO [ALERT] Account exceeded command or bandwidth limits. (Failure)", "rate_limit"),
+        ("LOGIN", "NO [UNAVAILABLE] Maximum number of connections from user+IP exceeded", "rate_limit"),
+        ("LOGIN", "NO [LIMIT] Slow down", "rate_limit"),
+        ("LOGIN", "NO [UNAVAILABLE] The password database is down", "transient"),
+        ("LOGIN", "NO [SERVERBUG] Oops", "transient"),
+        ("LOGIN", "NO Temporary authentication failure", "transient"),
+        ("LOGIN", "NO [AUTHENTICATIONFAILED] Invalid credentials, try again later", "signed_out"),
+        ("LOGIN", "NO [EXPIRED] No more", "signed_out"),
+        ("LOGIN", "NO LOGIN failed.", "signed_out"),
+        ("EXAMINE", "NO [INUSE] Locked", "transient"),
+        ("EXAMINE", "BAD User is authenticated but not connected.", "transient"),
+    ],
+)
+def test_only_a_refusal_of_the_login_itself_is_a_wrong_password(account, relay, command, answer, kind):
+    refusing(relay, f" {command} ", answer)
+    failure = Reader(account, imap=relay.url).failure()
+    assert failure.kind == kind
+    assert kind == "signed_out" or "password" not in failure.cause + failure.remedy
+
+
+@pytest.mark.parametrize("uid", [1, 2])
+def test_the_wait_that_a_server_asks_for_is_kept_also_in_the_middle_of_a_batch(account, relay, uid):
+    account.deliver(letter("a@x"), letter("b@x"))
+    reader = Reader(account, imap=relay.url)
+    answer = "NO Request is throttled. Suggested Backoff Time: 299910 milliseconds"
+    refusing(relay, f"FETCH {uid} (BODY.PEEK[]", answer)
+    if uid == 2:
+        assert reader.read() == ["a@x"]
+    failure = reader.failure()
+    assert (failure.kind, failure.wait) == ("rate_limit", pytest.approx(300, abs=30))
+    assert sum(" LOGIN " in line for line in relay.commands) == 1
+
+
+def test_a_server_that_wants_the_clients_id_gets_it_and_one_that_refuses_it_is_read(account, relay):
+    def wanting_an_id(line):
+        named = any(" ID (" in each for each in relay.commands)
+        return "NO Unsafe Login" if " EXAMINE " in line and not named else None
+
+    account.deliver(letter("a@x"))
+    relay.answer = wanting_an_id
+    assert Reader(account, imap=relay.url).read() == ["a@x"]
+    refusing(relay, " ID (", "BAD Unknown command")
+    assert Reader(account, imap=relay.url).read() == ["a@x"]
+
+
+def test_a_server_that_gives_out_its_uids_again_loses_no_mail(account):
+    account.deliver(letter("a@x"))
+    reader = Reader(account)
+    reader.read()
+    reader.cursor["uid"] = 50  # As before the server was restored from a backup.
+    account.deliver(letter("b@x"))
+    assert [reader.read(), reader.read()] == [["b@x"], []]
 
 
 def test_a_slow_batch_ends_early_and_the_rest_waits(account, monkeypatch):
-    monkeypatch.setattr(imap, "BATCH_SECONDS", -1)
+    monkeypatch.setattr(deadlines, "_NEAR", 0)
     account.deliver(letter("a@x"), letter("b@x"))
     reader = Reader(account)
     assert [reader.read(), reader.read(), reader.read()] == [["a@x"], ["b@x"], []]

@@ -1,6 +1,7 @@
 """What an adapter must offer. Each method raises `Failure` for anything that goes wrong.
 
 Sources block and are called on a worker thread. Each call opens one connection and closes it.
+The built-in ones end by `deadlines.current_deadline()`.
 """
 
 from collections.abc import Mapping, Sequence

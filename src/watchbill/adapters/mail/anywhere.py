@@ -1,7 +1,9 @@
 """All the mail at a path, whether that is a Maildir, an mbox or a single message."""
 
+import math
 from pathlib import Path
 
+from watchbill.adapters.deadlines import time_limit
 from watchbill.adapters.mail.batches import Batch, reading
 from watchbill.adapters.mail.maildir import Maildir
 from watchbill.adapters.mail.mbox import Mbox
@@ -10,7 +12,7 @@ from watchbill.values import Failure, MailBatch
 
 
 def read_everything(path: Path) -> MailBatch:
-    with reading(path):
+    with reading(path), time_limit(math.inf):
         if path.is_dir():
             return _read_all(Maildir(path))
         with path.open("rb") as file:

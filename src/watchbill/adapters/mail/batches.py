@@ -2,12 +2,14 @@
 
 import hashlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from pathlib import Path
 
+from watchbill.adapters.deadlines import Deadline, current_deadline, too_slow
 from watchbill.adapters.mail.parsing import UnreadableMail, parse_mail
+from watchbill.times import wording
 from watchbill.values import Failure, Json, Mail, MailBatch
 
 REMEMBERED = 100
@@ -16,6 +18,10 @@ REMEMBERED = 100
 
 def digest(content: bytes) -> str:
     return hashlib.blake2b(content, digest_size=6).hexdigest()
+
+
+class Withheld(UnreadableMail):
+    """The mailbox would not give it this time. Unlike a malformed message, it is worth another try."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,7 +40,7 @@ class Stored:
         try:
             return parse_mail(self.content(), self.key, arrived)
         except PermissionError:
-            raise UnreadableMail("its permissions forbid reading it") from None
+            raise Withheld("its permissions forbid reading it") from None
 
 
 @dataclass
@@ -42,20 +48,40 @@ class Batch:
     limit: int
     mails: list[Mail] = field(default_factory=list)
     unreadable: list[str] = field(default_factory=list)
+    withheld: list[str] = field(default_factory=list)
+    """The keys of the unreadable messages that are worth another try."""
+    deadline: Deadline = field(default_factory=current_deadline)
+    begun: bool = False
+
+    def is_full(self) -> bool:
+        """However late it is, a batch opens one message, so that every check gets further."""
+        return len(self.mails) >= self.limit or (self.begun and self.deadline.is_near())
 
     def take(self, messages: Sequence[Stored], since: float | None = None) -> int:
         """Returns how many of the messages were dealt with before the batch was full."""
         for done, message in enumerate(messages):
-            if len(self.mails) >= self.limit:
+            if self.is_full():
                 return done
+            self.begun = True
             try:
                 mail = message.open()
             except UnreadableMail as error:
                 self.unreadable.append(f"{message.name}: {error}")
+                if isinstance(error, Withheld):
+                    self.withheld.append(message.key)
                 continue
             if since is None or mail.received is None or mail.received.timestamp() >= since:
                 self.mails.append(mail)
         return len(messages)
+
+    def take_again(self, messages: Iterable[Stored]) -> None:
+        """Messages that were withheld before. They have been named already."""
+        for message in messages:
+            named = len(self.unreadable)
+            if not self.take([message]):
+                self.withheld.append(message.key)
+            elif message.key in self.withheld:
+                del self.unreadable[named:]
 
     def take_backlog(self, messages: Iterable[Stored], backlog: Json) -> Json | None:
         """Takes the recent unread mail that the first read found. Returns what is left of that work."""
@@ -71,14 +97,42 @@ class Batch:
             return None
         return {"since": since, "after": place(waiting[done - 1]) if done else after}
 
+    def note_doubt(self, count: int) -> None:
+        if count:
+            self.unreadable.append(
+                f"{wording.count(count, 'older message')}: too much changed at once to tell moved mail "
+                "from marked mail. Look through the inbox yourself"
+            )
+
     def close(self, cursor: Json) -> MailBatch:
         return MailBatch(tuple(self.mails), cursor, tuple(self.unreadable))
 
 
-def readable(messages: Iterable[Stored]) -> Iterator[Mail]:
-    for message in messages:
-        with suppress(UnreadableMail, FileNotFoundError):
-            yield message.open()
+class Recaller:
+    """Opens messages again. One that is left out counts as gone, so there is no partial answer.
+
+    Instead, what was opened before the time ran out is kept for the next try.
+    """
+
+    def __init__(self) -> None:
+        self._opened: dict[str, Mail] = {}
+
+    def open_all(self, messages: Iterable[Stored]) -> list[Mail]:
+        deadline, opened, begun, mails = current_deadline(), self._opened, False, []
+        for message in messages:
+            if message.key not in opened:
+                if begun and deadline.is_near():
+                    raise too_slow("The mail that waits")
+                try:
+                    opened[message.key], begun = message.open(), True
+                except Withheld as error:
+                    remedy = "If this lasts, open that mail in a mail client, or move it out of the inbox."
+                    raise Failure(f"{message.name} waits, but {error}.", "transient", remedy=remedy) from None
+                except UnreadableMail:
+                    continue
+            mails.append(opened[message.key])
+        self._opened = {}
+        return mails
 
 
 @contextmanager

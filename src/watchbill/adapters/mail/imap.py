@@ -2,38 +2,49 @@
 
 The cursor's `uid` says what is new for as long as its `validity` holds. For the day that it does not, the
 cursor also knows the `latest` messages by key, and a `floor`: no other known message arrived after it.
-`waiting` holds the UIDs that a first read or a rebuild found and no batch has taken yet.
+`waiting` holds the UIDs that a first read or a rebuild found and no batch has taken yet, and `withheld`
+those that the server would not give, which are asked for again.
 """
 
+import imaplib
 import time
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from datetime import datetime
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
-from imap_tools.errors import MailboxAppendError
+from imap_tools.errors import ImapToolsError, MailboxAppendError
 from imap_tools.mailbox import BaseMailBox
 
-from watchbill.adapters.mail.batches import REMEMBERED, Batch, readable
+from watchbill.adapters.mail.batches import REMEMBERED, Batch, Recaller
 from watchbill.adapters.mail.drafts import compose_reply
 from watchbill.adapters.mail.imap_connection import signed_in
-from watchbill.adapters.mail.imap_folder import Folder, Summary
+from watchbill.adapters.mail.imap_folder import WITHHELD, Folder, Summary
+from watchbill.adapters.mail.imap_refusals import is_temporary, seconds_asked, throttled
 from watchbill.adapters.mail.parsing import UnreadableMail
 from watchbill.config.sources import MailConfig
 from watchbill.values import Failure, Json, Mail, MailBatch
 
-BATCH_SECONDS = 45
-"""On a slow line a batch ends early, or a large one would time out on every try."""
+RETRIED_AT_ONCE = 5
+"""Of the withheld messages, since each can cost a connection."""
+_SERVER_TROUBLE = (OSError, imaplib.IMAP4.error, ImapToolsError, Failure)
 
 
 class Imap:
     def __init__(self, config: MailConfig, folder: Path) -> None:
         self._config, self._folder = config, folder
         self._inbox = unquote(urlsplit(config.imap or "").path).strip("/") or "INBOX"
+        self._recaller, self._not_before = Recaller(), 0.0
+
+    def _back_off(self, error: Exception) -> None:
+        """A wait that the server asks for in the middle of a batch holds for the next connection."""
+        self._not_before = time.monotonic() + (seconds_asked(error) or 0)
 
     @contextmanager
     def _opened(self) -> Iterator[Folder]:
+        if (wait := self._not_before - time.monotonic()) > 0:
+            raise throttled(urlsplit(self._config.imap or "").hostname or "", wait)
         with ExitStack() as connection:
 
             def connect() -> BaseMailBox:
@@ -45,7 +56,7 @@ class Imap:
     @contextmanager
     def connected(self) -> Iterator["_Inbox"]:
         with self._opened() as folder:
-            yield _Inbox(folder)
+            yield _Inbox(folder, self._recaller, self._back_off)
 
     def probe(self) -> None:
         with self.connected() as inbox:
@@ -69,7 +80,9 @@ class Imap:
                 inbox.mailbox.append(
                     compose_reply(mail, original, body, author), drafts, flag_set=[r"\Draft", r"\Seen"]
                 )
-            except MailboxAppendError:
+            except MailboxAppendError as error:
+                if is_temporary(error):
+                    raise
                 remedy = (
                     "Set drafts to the name of a folder that exists, and check that the account has room."
                 )
@@ -82,32 +95,72 @@ def _drafts_folder(mailbox: BaseMailBox) -> str:
 
 
 class _Inbox:
-    def __init__(self, folder: Folder) -> None:
-        self._folder = folder
+    def __init__(self, folder: Folder, recaller: Recaller, back_off: Callable[[Exception], None]) -> None:
+        self._folder, self._recaller, self._back_off = folder, recaller, back_off
 
     def probe(self) -> None:
         self._folder.last_uid()
 
     def recall(self, locators: Mapping[str, str]) -> Sequence[Mail]:
-        return list(readable(self._folder.find(list(locators.values()))))
+        return self._recaller.open_all(self._folder.find(list(locators.values())))
 
     def read(self, cursor: Json | None, since: datetime, limit: int) -> MailBatch:
-        folder, deadline = self._folder, time.monotonic() + BATCH_SECONDS
+        folder, batch = self._folder, Batch(limit)
         if not cursor or "validity" not in cursor:
             cursor = self._survey({"floor": since.timestamp(), "latest": {}}, first=True)
-        elif cursor["validity"] != folder.validity:
-            cursor = self._survey(cursor, first=False)
-        due = (cursor["waiting"] + folder.after(cursor["uid"]))[:limit]
-        batch, taken, reached = Batch(limit), [], max(due, default=0)
-        for summary in folder.summaries(due):
-            batch.take([folder.stored(summary)])
-            taken.append(summary)
-            if time.monotonic() > deadline:
-                reached = summary.uid
-                break
-        batch.unreadable += [f"UID {uid}: {cause}" for uid, cause in folder.withheld.items()]
-        waiting = [uid for uid in cursor["waiting"] if uid > reached]
-        return batch.close(_knowing(taken, cursor | {"uid": max(cursor["uid"], reached), "waiting": waiting}))
+        elif cursor["validity"] != folder.validity or folder.went_back_before(cursor["uid"]):
+            cursor = self._survey(cursor | {"withheld": []}, first=False)
+        due, held = (cursor["waiting"] + folder.after(cursor["uid"]))[:limit], cursor.get("withheld", [])
+        taken: list[Summary] = []
+        reached = self._take(due, batch, taken)
+        refused = sorted(folder.withheld - set(held))
+        if not batch.mails and len(refused) > (0 if folder.said_to_be_passing else 1):
+            raise folder.refusal()
+        # The others are named by the batch.
+        unnamed = set(refused) - {summary.uid for summary in taken}
+        batch.unreadable += [f"UID {uid}: {WITHHELD}" for uid in sorted(unnamed)]
+        waiting, last = [uid for uid in cursor["waiting"] if uid > reached], max(cursor["uid"], reached)
+        # One that lies further on will be due anyway.
+        passed = [uid for uid in refused if uid <= last and uid not in waiting]
+        held = self._retry(held, batch, taken) + passed
+        read = (summary for summary in taken if summary.uid not in held)
+        return batch.close(_knowing(read, cursor | {"uid": last, "waiting": waiting, "withheld": held}))
+
+    def _take(self, due: list[int], batch: Batch, taken: list[Summary]) -> int:
+        """Returns the UID that it got to. Mail that was read before the server failed is kept."""
+        try:
+            for summary in self._folder.summaries(due):
+                if not batch.take([self._folder.stored(summary)]):
+                    break
+                taken.append(summary)
+            else:
+                return max(due, default=0)
+        except _SERVER_TROUBLE as error:
+            if not batch.mails:
+                raise
+            self._back_off(error)
+            batch.limit = 0
+        return taken[-1].uid if taken else 0
+
+    def _retry(self, held: list[int], batch: Batch, taken: list[Summary]) -> list[int]:
+        """Returns those that are still withheld, with the ones that were just tried last."""
+        folder, left = self._folder, list(held)
+        with suppress(
+            *_SERVER_TROUBLE
+        ):  # They have been named, and their trouble must hold up no other mail.
+            for uid in held[:RETRIED_AT_ONCE]:
+                if batch.is_full():
+                    break
+                left.append(left.pop(0))
+                found, named = list(folder.summaries([uid])), len(batch.unreadable)
+                if batch.take([folder.stored(summary) for summary in found]) < len(found):
+                    break
+                if uid in folder.withheld:
+                    del batch.unreadable[named:]
+                else:
+                    left.remove(uid)
+                    taken += found
+        return left
 
     def _survey(self, cursor: Json, *, first: bool) -> Json:
         """A cursor for UIDs never seen before, made from the headers of what arrived since the floor."""

@@ -13,14 +13,16 @@ from imap_tools.mailbox import BaseMailBox
 from imap_tools.query import AND
 from imap_tools.utils import check_command_status
 
-from watchbill.adapters.mail.batches import Stored, digest
-from watchbill.adapters.mail.imap_connection import is_temporary
-from watchbill.adapters.mail.parsing import UnreadableMail
+from watchbill.adapters.mail.batches import Stored, Withheld, digest
+from watchbill.adapters.mail.imap_refusals import is_temporary, is_throttled
 from watchbill.values import Failure
 
 MAX_FETCHED_BYTES = 2**20
 """Of one message. Its text comes before its attachments."""
+MAX_REFUSALS_IN_A_ROW = 10
+"""Past this it is the server that fails, and not single messages."""
 _UIDS_AT_ONCE = 500
+WITHHELD = "the server cannot read it"
 _SUMMARY = "(UID FLAGS INTERNALDATE BODY.PEEK[HEADER.FIELDS (MESSAGE-ID DATE FROM SUBJECT)]<0.8192>)"
 
 
@@ -38,8 +40,11 @@ class Summary:
 class Folder:
     def __init__(self, connect: Callable[[], BaseMailBox], name: str) -> None:
         self._connect, self._name = connect, name
-        self.withheld: dict[int, str] = {}
-        """UID → why `summaries` had to leave it out."""
+        self.withheld: set[int] = set()
+        """The UIDs of messages that are there, and that the server would not give."""
+        self.said_to_be_passing = False
+        """Whether it called any of those refusals temporary."""
+        self._refusals_in_a_row = 0
         self.validity = self._open()
 
     def _open(self) -> int:
@@ -50,10 +55,16 @@ class Folder:
             if is_temporary(error):
                 raise
             raise Failure(f"The folder {name} cannot be opened.", remedy="Check its name.") from None
+        self._next_uid = int(self.mailbox.client.response("UIDNEXT")[1][-1] or 0)
         return int(self.mailbox.client.response("UIDVALIDITY")[1][-1] or b"")
 
     def last_uid(self) -> int:
-        return max(self._search("UID *"), default=0)
+        """Raises ValueError if the server counts messages and lists none, as 0 would make them all new."""
+        return max(self._search("UID *")) if self._count else 0
+
+    def went_back_before(self, uid: int) -> bool:
+        """A server restored from a backup can give out UIDs again under the same UIDVALIDITY."""
+        return 0 < self._next_uid <= uid and self.last_uid() < uid
 
     def after(self, uid: int) -> list[int]:
         # The range n:* holds the last message even if its UID is below n.
@@ -67,8 +78,11 @@ class Folder:
     def summaries(self, uids: Sequence[int]) -> Iterator[Summary]:
         """In the order of their UIDs. A message that is gone is left out."""
         for start in range(0, len(uids), _UIDS_AT_ONCE):
-            answers = self._fetch_around_damage(uids[start : start + _UIDS_AT_ONCE])
-            found = (_summary(*answer) for answer in answers if b"INTERNALDATE" in answer[0])
+            asked = uids[start : start + _UIDS_AT_ONCE]
+            answers = self._fetch_around_damage(asked)
+            found = [_summary(*answer) for answer in answers if b"INTERNALDATE" in answer[0]]
+            if missing := set(asked) - {summary.uid for summary in found}:
+                self.withheld.update(missing & set(self._search(f"UID {','.join(map(str, missing))}")))
             yield from sorted(found, key=lambda summary: summary.uid)
 
     def stored(self, summary: Summary) -> Stored:
@@ -83,22 +97,45 @@ class Folder:
         if moved := [int(arrived) for validity, _, arrived, _ in places if int(validity) != self.validity]:
             uids.update(self.since(min(moved)))
         keys = {key for *_, key in places}
-        return [self.stored(summary) for summary in self.summaries(sorted(uids)) if summary.key in keys]
+        found = [summary for summary in self.summaries(sorted(uids)) if summary.key in keys]
+        if self.withheld & uids and len(found) < len(keys):  # They would pass for deleted.
+            raise self.refusal()
+        return [self.stored(summary) for summary in found]
+
+    def refusal(self) -> Failure:
+        remedy = "This usually passes by itself. If it lasts, check the inbox in a mail client."
+        return Failure("The server lists mail that it will not hand over.", "transient", remedy=remedy)
 
     def _search(self, criteria: str) -> list[int]:
         return sorted(map(int, self.mailbox.uids(criteria, charset=None))) if self._count else []
 
     def _content(self, uid: int) -> bytes:
-        return b"".join(content for _, content in self._fetch([uid], f"(BODY.PEEK[]<0.{MAX_FETCHED_BYTES}>)"))
+        try:
+            answers = self._fetch([uid], f"(BODY.PEEK[]<0.{MAX_FETCHED_BYTES}>)")
+        except Withheld:
+            answers = []
+        if not (content := b"".join(content for _, content in answers)):
+            self._note_refusal(uid)
+            raise Withheld(WITHHELD)
+        self._refusals_in_a_row = 0
+        return content
+
+    def _note_refusal(self, uid: int) -> None:
+        self.withheld.add(uid)
+        self._refusals_in_a_row += 1
+        if self._refusals_in_a_row >= MAX_REFUSALS_IN_A_ROW:
+            raise self.refusal()
 
     def _fetch_around_damage(self, uids: Sequence[int]) -> list[tuple[bytes, bytes]]:
         try:
-            return self._fetch(uids, _SUMMARY)
-        except UnreadableMail as error:
+            answers = self._fetch(uids, _SUMMARY)
+        except Withheld:
             if half := len(uids) // 2:
                 return self._fetch_around_damage(uids[:half]) + self._fetch_around_damage(uids[half:])
-            self.withheld[uids[0]] = str(error)
+            self._note_refusal(uids[0])
             return []
+        self._refusals_in_a_row = 0
+        return answers
 
     def _fetch(self, uids: Sequence[int], items: str) -> list[tuple[bytes, bytes]]:
         """Each message's attributes and content. The library's own fetch cannot ask for a part."""
@@ -107,10 +144,13 @@ class Folder:
             check_command_status(result, MailboxFetchError)
         except (MailboxFetchError, imaplib.IMAP4.abort) as error:
             # Dovecot answers a damaged message by saying so and hanging up.
-            about_message = isinstance(error, MailboxFetchError) or "FETCH failed" in str(error)
-            if not about_message or is_temporary(error) or self._open() != self.validity:
+            hung_up = isinstance(error, imaplib.IMAP4.abort)
+            if is_throttled(error) or (hung_up and "FETCH failed" not in str(error)):
                 raise
-            raise UnreadableMail("the server cannot read it") from None
+            if hung_up and self._open() != self.validity:
+                raise
+            self.said_to_be_passing |= not hung_up and is_temporary(error)
+            raise Withheld(WITHHELD) from None
         answers: list[tuple[bytes, bytes]] = []
         for part in filter(None, result[1]):
             if isinstance(part, tuple):

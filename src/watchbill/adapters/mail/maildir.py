@@ -1,10 +1,11 @@
-"""A Maildir, read without a list of everything in it.
+"""A Maildir, read without storing a list of everything in it.
 
-No single time tells when a file came: names may lack one, sync tools backdate the modification time, and a
-change of flags renews the change time. So the cursor holds a checksum of all names, less their flags, which
-tells whether anything came or went. Only then are times consulted, to find out what.
+No time tells when a file came: names may lack one, a moved mail keeps its own, and a change of flags renews
+the change time. So a checksum of all names, less their flags, tells whether anything came or went, and the
+census tells what. Times only supply its guesses, and decide when too much has changed for it.
 """
 
+import errno
 import os
 import re
 import time
@@ -13,14 +14,18 @@ from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from datetime import datetime
 from functools import reduce
+from heapq import nlargest
 from pathlib import Path
 
-from watchbill.adapters.mail.batches import REMEMBERED, Batch, Stored, digest, readable, reading
+from watchbill.adapters.deadlines import current_deadline
+from watchbill.adapters.mail.batches import REMEMBERED, Batch, Recaller, Stored, digest, reading
+from watchbill.adapters.mail.census import Census
 from watchbill.adapters.mail.drafts import compose_reply
 from watchbill.adapters.mail.parsing import MAX_MESSAGE_BYTES
 from watchbill.values import Failure, Json, Mail, MailBatch
 
 _FOLDERS = ("new", "cur")  # In this order, a message that moves during the listing is still seen.
+_LISTINGS = 3
 _FLAGS = re.compile(r"[:;!]2,(\w*)$")
 _SYNC_UID = re.compile(r",U=\d+")
 _TIMESTAMP = re.compile(r"(\d{10})[._]")
@@ -44,12 +49,16 @@ class _File:
     def place(self) -> list[float | str]:
         return [self.changed, self.arrived, self.key]
 
+    @property
+    def flags(self) -> str:
+        flags = _FLAGS.search(self.entry.name)
+        return flags[1] if flags else ""
+
     def made_since(self, mark: float) -> bool:
         return int(mark) <= self.arrived <= self.changed + 1
 
     def stored(self) -> Stored:
-        flags = _FLAGS.search(self.entry.name)
-        unread = not (flags and set(flags[1]) & {"S", "T"})
+        unread = not set(self.flags) & {"S", "T"}
         return Stored(self.key, self.entry.name, self.arrived, unread, self._content)
 
     def _content(self) -> bytes:
@@ -60,6 +69,7 @@ class _File:
 class Maildir:
     def __init__(self, path: Path, drafts: str | None = None) -> None:
         self._path, self._drafts = path, path / Path(drafts or ".Drafts").expanduser()
+        self._census, self._recaller = Census(path), Recaller()
 
     def probe(self) -> None:
         with reading(self._path):
@@ -86,7 +96,9 @@ class Maildir:
         self.probe()
         keys = set(locators.values())
         with reading(self._path):
-            return list(readable(file.stored() for file in self._list() if file.key in keys))
+            with suppress(FileNotFoundError):
+                return self._recall(keys)
+            return self._recall(keys)
 
     def save_draft(self, mail: Mail, body: str, author: str) -> None:
         self.probe()
@@ -109,74 +121,104 @@ class Maildir:
             cause = f"No draft can be saved in {self._drafts}: {error.strerror}."
             raise Failure(cause, remedy="Set drafts to a folder that you may write to.") from None
 
+    def _recall(self, keys: set[str]) -> list[Mail]:
+        return self._recaller.open_all(file.stored() for file in self._list() if file.key in keys)
+
+    def _last_change(self) -> float:
+        """By the file system's own clock."""
+        return max((self._path / folder).stat().st_ctime for folder in _FOLDERS)
+
     def _list(self) -> list[_File]:
-        files = {}
-        for folder in _FOLDERS:
-            with os.scandir(self._path / folder) as entries:
-                found = (_File(it, folder) for it in entries if not it.name.startswith(".") and it.is_file())
-                files.update({file.key: file for file in found})
+        """A file that is renamed during a listing can be missing from it, and would seem to come back."""
+        deadline, files = current_deadline(), dict[str, _File]()
+        for _ in range(_LISTINGS):
+            before, listed = self._last_change(), dict[str, _File]()
+            for folder in _FOLDERS:
+                deadline.check(f"The mailbox {self._path}")
+                with os.scandir(self._path / folder) as entries:
+                    found = (_File(it, folder) for it in entries if it.name[0] != "." and it.is_file())
+                    listed.update({file.key: file for file in found})
+            if self._last_change() == before:
+                return list(listed.values())
+            files |= listed
         return list(files.values())
 
     def _read(self, cursor: Json | None, since: datetime, limit: int) -> MailBatch:
-        # The file system's own clock, read first: whatever the listing misses changes after this.
-        mark = max((self._path / folder).stat().st_ctime for folder in _FOLDERS)
-        files = self._list()
-        if not cursor or "checksum" not in cursor:
-            cursor = _knowing(files, mark) | {"backlog": {"since": since.timestamp()}}
+        mark = self._last_change()  # Read first: whatever the listing misses changes after this.
+        files, batch = self._list(), Batch(limit)
+        keys = _keys(files)
+        if cursor and "checksum" in cursor:
+            if start := self._census.start_afresh(cursor, keys, cursor["latest"]):
+                cursor = self._knowing(files, mark) | {"backlog": {"since": start.timestamp()}}
+        else:
+            cursor = self._knowing(files, mark) | {"backlog": {"since": since.timestamp()}}
         unchanged = _checksum(files) == cursor["checksum"]
-        arrivals = [] if unchanged else _arrivals(files, cursor)
-        batch = Batch(limit)
-        if cursor["backlog"]:
-            earlier = (file.stored() for file in set(files) - set(arrivals))
-            cursor = cursor | {"backlog": batch.take_backlog(earlier, cursor["backlog"])}
-        if unchanged or cursor["backlog"]:
-            return batch.close(cursor)
-        taken = arrivals[: batch.take([file.stored() for file in arrivals])]
-        return batch.close(_knowing(files, mark) if taken == arrivals else _also_knowing(taken, cursor))
+        if unchanged and "census" in cursor:
+            self._census.remember(cursor, keys)
+        arrivals, doubted = ([], 0) if unchanged else self._arrivals(files, cursor)
+        backlog = cursor.get("backlog")
+        if backlog:
+            backlog = batch.take_backlog((file.stored() for file in set(files) - set(arrivals)), backlog)
+        done = 0 if backlog else batch.take([file.stored() for file in arrivals])
+        if len(batch.withheld) > 1 and not batch.mails:
+            raise PermissionError(errno.EACCES, "its new messages may not be opened")
+        held = set(cursor.get("withheld", ()))
+        batch.take_again(file.stored() for file in files if file.key in held)
+        batch.note_doubt(doubted)
+        if left := set(arrivals[done:]):
+            # The times stay behind the messages that wait, so that the next read guesses them.
+            after = arrivals[done - 1].place if done else cursor["after"]
+            known = [file for file in files if file not in left]
+            cursor = self._knowing(known, cursor["mark"]) | {"after": after}
+        elif not unchanged or "census" not in cursor:
+            cursor = self._knowing(files, mark)
+        return batch.close(cursor | {"backlog": backlog, "withheld": sorted(batch.withheld)})
+
+    def _knowing(self, files: list[_File], mark: float) -> Json:
+        latest = nlargest(REMEMBERED, files, key=lambda file: file.place)
+        # More files than are remembered can share the mark's tick of the clock.
+        crowded = len(files) > REMEMBERED and latest[-1].changed == mark
+        return self._census.taken(_keys(files)) | {
+            "mark": mark,
+            "after": latest[-1].place if crowded else [mark],
+            "count": len(files),
+            "checksum": _checksum(files),
+            "latest": [file.key for file in latest],
+        }
+
+    def _arrivals(self, files: list[_File], cursor: Json) -> tuple[list[_File], int]:
+        """The files that came, and the number of those that may have."""
+        latest = set(cursor["latest"])
+        touched = [file for file in files if file.key not in latest and file.place > cursor["after"]]
+        fresh = [file for file in touched if file.made_since(cursor["mark"])]
+        # A mail client renames an old file to give it a flag, so one without any was probably moved in.
+        likely = list({*fresh, *(file for file in touched if file.in_new or not file.flags)})
+        known = self._census.arrivals(cursor, _keys(files), map(_keys, (fresh, likely, touched)))
+        if known is None:
+            found, doubted = _best_guess(files, cursor, fresh, likely, touched)
+        else:
+            found, doubted = [file for file in files if file.key in known], 0
+        return sorted(found, key=lambda file: file.place), doubted
+
+
+def _keys(files: Iterable[_File]) -> set[str]:
+    return {file.key for file in files}
 
 
 def _checksum(files: Iterable[_File], start: int = 0) -> int:
     return reduce(lambda total, file: total ^ int(file.key, 16), files, start)
 
 
-def _knowing(files: list[_File], mark: float) -> Json:
-    latest = sorted(files, key=lambda file: file.place)[-REMEMBERED:]
-    return {
-        "mark": mark,
-        "after": [mark],
-        "count": len(files),
-        "checksum": _checksum(files),
-        "latest": [file.key for file in latest],
-        "backlog": None,
-    }
-
-
-def _also_knowing(taken: list[_File], cursor: Json) -> Json:
-    return cursor | {
-        "after": taken[-1].place if taken else cursor["after"],
-        "count": cursor["count"] + len(taken),
-        "checksum": _checksum(taken, cursor["checksum"]),
-        "latest": (cursor["latest"] + [file.key for file in taken])[-REMEMBERED:],
-    }
-
-
-def _arrivals(files: list[_File], cursor: Json) -> list[_File]:
-    """Of the files touched since the cursor, those that came rather than were renamed."""
-    latest = set(cursor["latest"])
-    touched = [file for file in files if file.key not in latest and file.place > cursor["after"]]
-    fresh = [file for file in touched if file.made_since(cursor["mark"])]
-    backdated = [file for file in touched if not file.made_since(cursor["mark"])]
-    delivered = fresh + [file for file in backdated if file.in_new]
+def _best_guess(
+    files: list[_File], cursor: Json, fresh: list[_File], likely: list[_File], touched: list[_File]
+) -> tuple[list[_File], int]:
+    """Without a census, the checksum confirms a guess if nothing went, and the count shows one too small."""
     difference = _checksum(files, cursor["checksum"])
-    unexplained = _checksum(fresh, difference)
-    if alone := [file for file in touched if _checksum([file]) == difference]:
-        found = alone
-    elif not unexplained:
-        found = fresh
-    elif last := [file for file in backdated if _checksum([file]) == unexplained]:
-        found = fresh + last
-    elif len(files) > cursor["count"] + len(delivered) or _checksum(touched) == difference:
-        found = touched  # A repeat is dropped later by its id; a loss could not be made good.
-    else:
-        found = delivered
-    return sorted(found, key=lambda file: file.place)
+    by_key = {int(file.key, 16): file for file in touched}
+    for guess in ([], fresh, likely, touched):
+        error = _checksum(guess, difference)
+        if not error or error in by_key:
+            return list({*guess} ^ ({by_key[error]} if error else set())), 0
+    if len(files) >= cursor["count"] + len(likely):
+        return touched, 0
+    return likely, len(touched) - len(likely)
