@@ -101,10 +101,39 @@ def test_a_bad_answer_is_trouble_that_names_only_the_host(server, caplog, page, 
     assert "If-None-Match" not in server.requests[-1].headers
 
 
-def test_a_visit_has_a_time_limit(server, monkeypatch):
-    server.pages["GET /s3cret.ics"] = 200, {}, REVIEW
-    monkeypatch.setattr("watchbill.adapters.calendars.server.monotonic", iter([0, 1, 61]).__next__)
-    assert "in time" in trouble(source(ics_env="FEED")).cause
+@pytest.mark.parametrize(("status", "kind"), [(429, "rate_limit"), (403, "rate_limit"), (503, "transient")])
+@pytest.mark.parametrize("key", ["ics", "caldav"])
+def test_the_wait_that_a_server_asks_for_is_passed_on(server, key, status, kind):
+    page = status, {"Retry-After": "900"}, ""
+    server.pages = {"GET /": page, "PROPFIND /.well-known/caldav": page}
+    failure = trouble(source(**{key: server.url}))
+    assert (failure.kind, failure.wait, len(server.requests)) == (kind, 900, 1)
+
+
+@pytest.mark.parametrize(
+    ("path", "refusal"),
+    [
+        ("/owa/calendar/a/calendar.ics", (500, {}, "")),
+        ("/a.ics", (302, {"Location": "/owa/auth/errorfe.aspx"}, "")),
+        ("/a.ics", (500, {"X-OWA-Error": "OwaBasicUnsupportedException"}, "")),
+    ],
+)
+def test_outlook_is_asked_as_a_browser(server, path, refusal):
+    server.pages[f"GET {path}"] = lambda asked: (
+        (200, {}, REVIEW) if "Chrome/" in asked["User-Agent"] else refusal
+    )
+    assert titles(source(ics=server.url + path)) == ["review"]
+
+
+def test_other_sites_are_asked_as_watchbill(server):
+    trouble(source(ics_env="FEED"))
+    assert [request.headers["User-Agent"] for request in server.requests] == ["Watchbill"]
+
+
+def test_a_secret_address_goes_in_clear_only_to_loopback(monkeypatch):
+    monkeypatch.setattr(httpx.Client, "send", lambda *_, **__: pytest.fail("A request was sent."))
+    monkeypatch.setenv("FEED", "http://calendar.invalid/s3cret.ics")
+    assert "unencrypted" in trouble(source(ics_env="FEED")).cause
 
 
 @pytest.mark.skipif(not shutil.which("openssl"), reason="openssl is not installed")
@@ -203,10 +232,22 @@ def test_an_unreadable_event_is_named_and_the_rest_are_read(server):
         (207, {}, ""),
         multistatus({"/a/1.ics": data("&e;")}, before='<!DOCTYPE multistatus [<!ENTITY e "text">]>'),
         multistatus({}, after="<response><href>/a/</href><status>HTTP/1.1 507 Full</status></response>"),
+        multistatus({}, after="<response><href>/a/</href><status>HTTP/1.1 403 No</status></response>"),
     ],
-    ids=["login page", "empty", "entities", "cut short"],
+    ids=["login page", "empty", "entities", "cut short", "forbidden"],
 )
 def test_a_nonsense_report_is_trouble_and_not_an_empty_day(server, page):
     server.pages = {"PROPFIND /a/": multistatus({"/a/": IS_CALENDAR}), "REPORT /a/": page}
     assert trouble(source(caldav=f"{server.url}/a/")).remedy
     assert server.requests[-1].command == "REPORT"
+
+
+@pytest.mark.parametrize("inner", ["<status>{}</status>", "<propstat><prop/><status>{}</status></propstat>"])
+def test_a_calendar_that_the_server_fails_to_list_is_not_left_out_in_silence(server, inner):
+    failing = f"<response><href>/h/b/</href>{inner.format('HTTP/1.1 503 Later')}</response>"
+    server.pages = {
+        "PROPFIND /me/": multistatus({"/me/": "<c:calendar-home-set><href>/h/</href></c:calendar-home-set>"}),
+        "PROPFIND /h/": multistatus({"/h/a/": IS_CALENDAR}, after=failing),
+        "REPORT /h/a/": multistatus({}),
+    }
+    assert trouble(source(caldav=f"{server.url}/me/")).kind == "transient"

@@ -20,7 +20,8 @@ class _Handler(BaseHTTPRequestHandler):
         self.rfile.read(int(self.headers.get("Content-Length", 0)))
         self.server.requests.append(self)
         pages = self.server.pages
-        status, headers, text = pages.get(f"{self.command} {self.path}", (404, {}, ""))
+        page = pages.get(f"{self.command} {self.path}", (404, {}, ""))
+        status, headers, text = page(self.headers) if callable(page) else page
         self.send_response(status)
         for name, value in {"Content-Length": len(text.encode()), **headers}.items():
             self.send_header(name, value)
@@ -36,7 +37,7 @@ class _Handler(BaseHTTPRequestHandler):
 
 @contextmanager
 def calendar_server(tls=None):
-    """Set `pages["GET /path"] = status, headers, text`, and read `requests`."""
+    """Set `pages["GET /path"] = status, headers, text`, or a function of the headers. Read `requests`."""
     with ThreadingHTTPServer(("127.0.0.1", 0), _Handler) as server:
         server.pages, server.requests, server.url = {}, [], f"http://127.0.0.1:{server.server_port}"
         if tls:

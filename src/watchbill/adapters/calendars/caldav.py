@@ -8,8 +8,9 @@ from pathlib import Path, PurePosixPath
 import httpx
 
 from watchbill.adapters.calendars import webdav
+from watchbill.adapters.calendars.agendas import Agendas
 from watchbill.adapters.calendars.discovery import event_calendars
-from watchbill.adapters.calendars.parsing import MAX_MEETINGS, parse_agenda
+from watchbill.adapters.calendars.parsing import MAX_MEETINGS
 from watchbill.adapters.calendars.server import Server, visit
 from watchbill.adapters.calendars.webdav import Resource
 from watchbill.config.sources import Login
@@ -22,6 +23,7 @@ _MARGIN = timedelta(hours=26)
 class CalDavAccount:
     def __init__(self, address: str, login: Login, folder: Path) -> None:
         self._address, self._login, self._folder = address, login, folder
+        self._agendas = Agendas()
 
     def probe(self) -> None:
         with visit(self._address, self._login, self._folder) as server:
@@ -32,17 +34,20 @@ class CalDavAccount:
             events = [it for url in event_calendars(server) for it in _events(server, url, start, end)]
         meetings: dict[str, Meeting] = {}
         unreadable: list[str] = []
-        for event in events:
-            text = "".join(it.text or "" for it in event.properties("c:calendar-data"))
-            try:
-                agenda = parse_agenda(text.encode(), start, end, zone, me)
-            except Failure:
-                unreadable.append(f"{PurePosixPath(event.url.path).name}: it is missing or malformed")
-                continue
-            meetings.update({it.id: it for it in agenda.meetings})
-            unreadable.extend(agenda.unreadable)
-            if len(meetings) > MAX_MEETINGS:
-                raise _too_many(server)
+        with self._agendas.check(start, end, zone, me) as parse:
+            for event in events:
+                text = "".join(it.text or "" for it in event.properties("c:calendar-data"))
+                try:
+                    agenda = parse(text.encode())
+                except Failure as failure:
+                    if failure.kind == "transient":  # The time ran out, which is not this event's fault.
+                        raise
+                    unreadable.append(f"{PurePosixPath(event.url.path).name}: it is missing or malformed")
+                    continue
+                meetings.update({it.id: it for it in agenda.meetings})
+                unreadable.extend(agenda.unreadable)
+                if len(meetings) > MAX_MEETINGS:
+                    raise _too_many(server)
         ordered = sorted(meetings.values(), key=lambda it: (it.start.isoformat(), it.id))
         return Agenda(tuple(ordered), tuple(unreadable))
 
@@ -62,6 +67,7 @@ def _events(server: Server, calendar: httpx.URL, start: datetime, end: datetime)
         raise _too_many(server)
     # Some servers also list the calendar itself, or events that were deleted.
     own_path = calendar.path.rstrip("/")
+    webdav.require_answered(server, (it for it in found if it.url.path.rstrip("/") == own_path))
     return [
         it for it in found if it.url.path.rstrip("/") != own_path and not it.has_status(HTTPStatus.NOT_FOUND)
     ]

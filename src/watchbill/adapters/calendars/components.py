@@ -4,9 +4,12 @@ import re
 import warnings
 from collections.abc import Iterator
 from contextlib import suppress
+from datetime import date
 from typing import Any
 
+from watchbill.adapters.calendars.sifting import near, uid_of
 from watchbill.adapters.calendars.zones import with_known_zones
+from watchbill.adapters.deadlines import Deadline
 from watchbill.values import Failure
 
 _LINES = re.MULTILINE | re.IGNORECASE
@@ -44,18 +47,28 @@ def _tidy(line: str) -> str:
     return "" if _EMPTY_REPEAT.fullmatch(line) else f"{line}\n"
 
 
-def events_of(calendar: str) -> list[Any]:
-    """Replaces the custom zones that icalendar keeps for the whole process with this calendar's."""
+def pieces_of(calendar: str, first: date, last: date) -> tuple[list[str], list[str]]:
+    """The texts of its zones, and of the events that could touch those days."""
+    pieces = _BOUNDARY.split(_ALARM.sub("", with_known_zones(calendar)))
+    return list(_named("VTIMEZONE", pieces)), near(_named("VEVENT", pieces), first, last)
+
+
+def parsed(zones: list[str], events: list[str], deadline: Deadline) -> list[Any]:
+    """Replaces the custom zones that icalendar keeps for the whole process with these."""
     import icalendar
 
     icalendar.timezone.tzp.use_zoneinfo()
-    pieces = _BOUNDARY.split(_ALARM.sub("", with_known_zones(calendar)))
+    found = []
     with warnings.catch_warnings(action="ignore", category=icalendar.error.GloballyUniqueTZIDGuessed):
-        for zone in _named("VTIMEZONE", pieces):
+        for zone in zones:
+            deadline.check("The calendar")
             if not _RUNAWAY_ZONE.search(zone):
                 with suppress(Exception):  # The events in a broken zone are named when they are checked.
                     icalendar.Timezone.from_ical(zone)
-        return [_event(text) for text in _named("VEVENT", pieces)]
+        for text in events:
+            deadline.check("The calendar")
+            found.append(_event(text))
+    return found
 
 
 def _named(name: str, pieces: list[str]) -> Iterator[str]:
@@ -71,6 +84,6 @@ def _event(text: str) -> Any:
         return icalendar.Event.from_ical(text)
     except Exception:  # The library fails in many ways on malformed input.
         event = icalendar.Event()
-        event["UID"] = "".join(re.findall("^UID:(.*)", text, _LINES)[:1])
+        event["UID"] = uid_of(text)
         event.errors.append(("VEVENT", ""))
         return event

@@ -1,5 +1,7 @@
 """From a CalDAV address to the calendars behind it (RFC 6764 section 6, RFC 4791 section 6.2.1)."""
 
+from http import HTTPStatus
+
 import httpx
 
 from watchbill.adapters.calendars import webdav
@@ -58,7 +60,10 @@ def _enter(server: Server, url: httpx.URL) -> Resource:
 
 def _describe(server: Server, url: httpx.URL, depth: int, *names: str) -> list[Resource]:
     wanted = "".join(f"<{name}/>" for name in names)
-    return webdav.ask(server, "PROPFIND", url, depth, "d:propfind", f"<d:prop>{wanted}</d:prop>")
+    found = webdav.ask(server, "PROPFIND", url, depth, "d:propfind", f"<d:prop>{wanted}</d:prop>")
+    # A member that is forbidden or gone is no calendar of ours. One that fails may be.
+    webdav.require_answered(server, found, worse_than=HTTPStatus.GONE)
+    return found
 
 
 def _is_calendar(resource: Resource) -> bool:

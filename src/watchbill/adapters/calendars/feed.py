@@ -5,7 +5,7 @@ from datetime import UTC, datetime, tzinfo
 from http import HTTPStatus
 from pathlib import Path
 
-from watchbill.adapters.calendars.parsing import parse_agenda
+from watchbill.adapters.calendars.agendas import Agendas
 from watchbill.adapters.calendars.server import visit
 from watchbill.adapters.secrets import read_secret
 from watchbill.config.sources import CalendarConfig
@@ -17,6 +17,7 @@ _CONDITIONS = {"ETag": "If-None-Match", "Last-Modified": "If-Modified-Since"}
 class CalendarFeed:
     def __init__(self, config: CalendarConfig, folder: Path) -> None:
         self._config, self._folder = config, folder
+        self._agendas = Agendas()
         self._kept: tuple[dict[str, str], bytes] = {}, b""
         """The last feed that could be read, after the headers that ask whether it has changed."""
 
@@ -27,7 +28,7 @@ class CalendarFeed:
     def read(self, start: datetime, end: datetime, zone: tzinfo, me: Sequence[str]) -> Agenda:
         address = read_secret(self._config.ics_env, None) or str(self._config.ics)
         conditions, feed = self._kept
-        with visit(address, self._config, self._folder) as server:
+        with visit(address, self._config, self._folder, is_secret=bool(self._config.ics_env)) as server:
             answer = server.ask("GET", server.address, {"Accept": "text/calendar, */*", **conditions})
         if answer.status != HTTPStatus.NOT_MODIFIED:
             feed = answer.body
@@ -38,6 +39,7 @@ class CalendarFeed:
                 f"{server.host} answered with something other than a calendar, such as a login page.",
                 remedy="Give the address of the .ics feed, and check that it is still shared.",
             )
-        agenda = parse_agenda(feed, start, end, zone, me)
+        with self._agendas.check(start, end, zone, me) as parse:
+            agenda = parse(feed)
         self._kept = conditions, feed
         return agenda

@@ -8,9 +8,10 @@ from datetime import UTC, date, datetime, time, timedelta, tzinfo
 from threading import Lock
 from typing import Any
 
-from watchbill.adapters.calendars.components import calendar_texts, decoded, events_of
-from watchbill.adapters.calendars.limits import UnreadableEvent, check_event, values_of
-from watchbill.adapters.calendars.links import join_link
+from watchbill.adapters.calendars.components import calendar_texts, decoded, parsed, pieces_of
+from watchbill.adapters.calendars.limits import Overrun, UnreadableEvent, check_event, time_bound, values_of
+from watchbill.adapters.calendars.links import has_call, join_link
+from watchbill.adapters.deadlines import Deadline, current_deadline, too_slow
 from watchbill.times.parsing import in_utc, on_day
 from watchbill.values import Agenda, Failure, Meeting
 
@@ -22,28 +23,41 @@ MAX_TEXT_CHARACTERS = 5_000
 _ZONE_CACHE = Lock()
 
 
-def parse_agenda(raw: bytes, start: datetime, end: datetime, zone: tzinfo, me: Sequence[str]) -> Agenda:
-    """The occurrences that overlap [start, end), by start, less those cancelled or declined by `me`."""
-    own = {address.lower() for address in me}
+def parse_agenda(
+    raw: bytes,
+    start: datetime,
+    end: datetime,
+    zone: tzinfo,
+    me: Sequence[str],
+    runaways: set[str] | None = None,
+) -> Agenda:
+    """The occurrences that overlap [start, end), by start, less those cancelled or declined by `me`.
+
+    `runaways` collects the rules that took too long, so that a later call does not try them again.
+    """
+    own, deadline = {address.lower() for address in me}, current_deadline()
+    runaways = set() if runaways is None else runaways
     meetings: dict[str, Meeting] = {}
     text, unreadable = decoded(_within_limit(raw))
-    with _ZONE_CACHE:
-        for uid, series in _each_series(calendar_texts(text)):
-            try:
-                found = [
-                    _meeting(uid, event, _repeats(series), zone, own)
-                    for event in _occurrences(series, start, end)
-                    if not _is_called_off(event, own)
-                ]
-            except UnreadableEvent as error:
-                unreadable.append(f"{uid}: {error}")
-            except Exception as error:  # The libraries fail in many ways on malformed input.
-                unreadable.append(f"{uid}: it is malformed ({type(error).__name__})")
-            else:
-                meetings.update({it.id: it for it in found if _overlaps(it, start, end, zone)})
-            if len(meetings) > MAX_MEETINGS:
-                cause = f"The calendar has more than {MAX_MEETINGS:,} meetings in the days asked for."
-                raise Failure(cause, remedy="Use a smaller calendar or fewer days.")
+    for uid, series in _each_series(calendar_texts(text), start, end, deadline):
+        deadline.check("The calendar")
+        try:
+            found = [
+                _meeting(uid, event, _repeats(series), zone, own)
+                for event in _occurrences(series, start, end, deadline, runaways)
+                if not _is_called_off(event, own)
+            ]
+        except UnreadableEvent as error:
+            unreadable.append(f"{uid}: {error}")
+        except Failure:
+            raise
+        except Exception as error:  # The libraries fail in many ways on malformed input.
+            unreadable.append(f"{uid}: it is malformed ({type(error).__name__})")
+        else:
+            meetings.update({it.id: it for it in found if overlaps(it, start, end, zone)})
+        if len(meetings) > MAX_MEETINGS:
+            cause = f"The calendar has more than {MAX_MEETINGS:,} meetings in the days asked for."
+            raise Failure(cause, remedy="Use a smaller calendar or fewer days.")
     ordered = sorted(meetings.values(), key=lambda it: (_instant(it.start, zone), not it.all_day, it.id))
     return Agenda(tuple(ordered), tuple(unreadable))
 
@@ -55,16 +69,25 @@ def _within_limit(raw: bytes) -> bytes:
     return raw
 
 
-def _each_series(calendars: list[str]) -> Iterator[tuple[str, Any]]:
+def _each_series(
+    calendars: list[str], start: datetime, end: datetime, deadline: Deadline
+) -> Iterator[tuple[str, Any]]:
     """One calendar for each UID, so that a bad event spoils no other."""
     import icalendar
 
     for calendar in calendars:
-        by_uid: defaultdict[str, Any] = defaultdict(icalendar.Calendar)
-        for event in events_of(calendar):
-            by_uid[str(event.get("UID", "")) or _made_up_uid(event)].add_component(event)
+        zones, texts = pieces_of(calendar, start.date(), end.date())
         name = re.search(r"^X-WR-TIMEZONE[^:\n]*:(.+)", calendar, re.MULTILINE | re.IGNORECASE)
-        home_zone = icalendar.timezone.tzp.timezone(name[1].strip()) if name else None
+        if not _ZONE_CACHE.acquire(timeout=deadline.left()):
+            raise too_slow("The calendar")
+        try:
+            events = parsed(zones, texts, deadline)
+            home_zone = icalendar.timezone.tzp.timezone(name[1].strip()) if name else None
+        finally:
+            _ZONE_CACHE.release()
+        by_uid: defaultdict[str, Any] = defaultdict(icalendar.Calendar)
+        for event in events:
+            by_uid[str(event.get("UID", "")) or _made_up_uid(event)].add_component(event)
         for uid, series in by_uid.items():
             if key := getattr(home_zone, "key", None):
                 series["X-WR-TIMEZONE"] = key
@@ -76,7 +99,9 @@ def _made_up_uid(event: Any) -> str:
     return hashlib.sha256(" ".join(marks).encode()).hexdigest()[:32]
 
 
-def _occurrences(series: Any, start: datetime, end: datetime) -> list[Any]:
+def _occurrences(
+    series: Any, start: datetime, end: datetime, deadline: Deadline, runaways: set[str]
+) -> list[Any]:
     import recurring_ical_events
 
     for event in series.subcomponents:
@@ -88,8 +113,18 @@ def _occurrences(series: Any, start: datetime, end: datetime) -> list[Any]:
         check_event(event, end.date())
     # Wide enough for any zone: floating times and dates are only placed afterwards.
     margin = timedelta(days=1)
-    query = recurring_ical_events.of(series)
-    return list(query.between(start.astimezone(UTC) - margin, end.astimezone(UTC) + margin))
+    rules = str(
+        [(it.get("UID"), it["DTSTART"].dt.isoformat(), it.get("RRULE")) for it in series.subcomponents]
+    )
+    if rules not in runaways:
+        try:
+            with time_bound(deadline):
+                query = recurring_ical_events.of(series)
+                return list(query.between(start.astimezone(UTC) - margin, end.astimezone(UTC) + margin))
+        except Overrun:
+            deadline.check("The calendar")
+            runaways.add(rules)
+    raise UnreadableEvent("its rule for repeating never matches, or takes too long to work out")
 
 
 def _repeats(series: Any) -> bool:
@@ -126,6 +161,7 @@ def _meeting(uid: str, event: Any, repeats: bool, zone: tzinfo, own: set[str]) -
         location=_text(event, "LOCATION"),
         description=_text(event, "DESCRIPTION"),
         link=join_link(event),
+        online=has_call(event),
     )
 
 
@@ -137,6 +173,6 @@ def _instant(moment: date, zone: tzinfo) -> datetime:
     return in_utc(moment, zone) if isinstance(moment, datetime) else on_day(moment, time(), zone)
 
 
-def _overlaps(meeting: Meeting, start: datetime, end: datetime, zone: tzinfo) -> bool:
+def overlaps(meeting: Meeting, start: datetime, end: datetime, zone: tzinfo) -> bool:
     begins = _instant(meeting.start, zone)
     return begins < end and (begins >= start or _instant(meeting.end, zone) > start)

@@ -1,7 +1,9 @@
 """WebDAV requests and their multistatus answers (RFC 4918)."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
+from http import HTTPStatus
 from xml.etree import ElementTree
 
 import httpx
@@ -53,6 +55,16 @@ def ask(server: Server, method: str, url: httpx.URL, depth: int, root: str, inne
         Resource(answer.url.join(response.findtext("d:href", "", NAMESPACES).strip()), response)
         for response in tree.findall("d:response", NAMESPACES)
     ]
+
+
+def require_answered(server: Server, resources: Iterable[Resource], worse_than: int = 399) -> None:
+    """An error inside a multistatus would otherwise read as an empty calendar, or as none."""
+    for resource in resources:
+        for path, floor in (("d:status", worse_than), ("d:propstat/d:status", 499)):
+            for line in resource.response.findall(path, NAMESPACES):
+                code = re.search(r"\b[1-5]\d\d\b", line.text or "")
+                if code and floor < int(code[0]) != HTTPStatus.NOT_IMPLEMENTED:
+                    raise server.refusal(int(code[0]))
 
 
 def not_caldav(server: Server) -> Failure:
