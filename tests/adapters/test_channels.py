@@ -218,7 +218,7 @@ def test_a_blocked_console_holds_up_no_loop_and_a_retry_prints_no_second_copy():
 
 def test_the_sender_gets_no_secret_of_the_environment(monkeypatch):
     code = "import json, os; input(); print(json.dumps({'cause': ' '.join(os.environ)}))"
-    monkeypatch.setattr(push, "SENDER", (sys.executable, "-c", code))
+    monkeypatch.setattr(push.reach, "python_module", lambda _: (sys.executable, "-c", code))
     monkeypatch.setenv("MAIL_PASSWORD", "hush")
     names = failure_of(url="json://127.0.0.1/").cause.split()
     assert "no_proxy" in names and "MAIL_PASSWORD" not in names
@@ -234,7 +234,7 @@ for line in sys.stdin:
     {{"die": sys.exit, "hang": lambda: time.sleep(60)}}.get(title, int)()
     print("null", flush=True)
 """
-    monkeypatch.setattr(push, "SENDER", (sys.executable, "-c", code))
+    monkeypatch.setattr(push.reach, "python_module", lambda _: (sys.executable, "-c", code))
     (tmp_path / "sent").touch()
     return lambda: [line.split() for line in (tmp_path / "sent").read_text().splitlines()]
 

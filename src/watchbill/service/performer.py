@@ -9,6 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from watchbill.adapters.deadlines import time_limit
 from watchbill.adapters.models import on_activity
 from watchbill.adapters.programs import CommandFailed, excerpt, last_line, run_call, run_command
 from watchbill.adapters.protocols import ConnectingSource, DraftingSource, MailSource, Toolset
@@ -73,7 +74,8 @@ class Performer:
 
     async def _in_thread(self, place: object, function: Callable[..., Any], *arguments: object) -> Any:
         """For work on a source or a file, which may hang."""
-        return await in_thread(function, *arguments, work=(self.config.file, place))
+        with time_limit(self.config.limits.source_timeout.total_seconds()):
+            return await in_thread(function, *arguments, work=(self.config.file, place))
 
     async def _carry_out(self, effect: Effect) -> Any:
         connections, config = self.connections, self.config

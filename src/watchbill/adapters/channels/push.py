@@ -6,18 +6,17 @@ So it runs in a child process, which lasts only while messages come. The URL is 
 
 import asyncio
 import json
-import sys
 from contextlib import AsyncExitStack
 from pathlib import Path
 from typing import cast
 
+from watchbill.adapters import reach
 from watchbill.adapters.children import Child, child_environment, running
 from watchbill.adapters.secrets import read_secret
 from watchbill.config.channels import ChannelConfig
 from watchbill.values import Failure, Json, Message
 
-# -P keeps modules in the working folder from being imported.
-SENDER = (sys.executable, "-P", "-m", "watchbill.adapters.channels.push_sender")
+SENDER = "watchbill.adapters.channels.push_sender"
 SENDER_VARIABLES = (
     *("PYTHON*", "LD_LIBRARY_PATH", "*_CA_BUNDLE", "*_PROXY", "*_proxy"),
     *("DBUS_SESSION_BUS_ADDRESS", "DISPLAY"),
@@ -57,7 +56,13 @@ class AppriseChannel:
 
     async def _ask(self, key: str, request: Json) -> Json | None:
         self._sender = sender = self._sender or await self._holding.enter_async_context(
-            running(SENDER, Path(), child_environment(also=SENDER_VARIABLES), max_output=65_536, gate=False)
+            running(
+                reach.python_module(SENDER),
+                Path(),
+                child_environment(also=SENDER_VARIABLES),
+                max_output=65_536,
+                gate=False,
+            )
         )
         sender.stdin.write(json.dumps(request | {"skip": self._parts_sent.get(key, 0)}).encode() + b"\n")
         while isinstance(answer := json.loads(await sender.read_line() or ""), int):

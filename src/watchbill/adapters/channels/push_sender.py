@@ -17,6 +17,7 @@ from typing import Any, cast
 import requests
 from apprise import LOGGER_NAME, Apprise, NotifyBase, NotifyFormat
 
+from watchbill.adapters import reach
 from watchbill.adapters.channels import parts
 from watchbill.adapters.channels.push_services import (
     ASSET,
@@ -132,7 +133,8 @@ def _watched(service: NotifyBase) -> Iterator[_Watch]:
 def _answers(request: str) -> Iterator[object]:
     try:
         yield from notify(**json.loads(request))
-    except Failure as failure:
+    except Failure as raised:
+        failure = reach.explained(raised)
         yield {"cause": failure.cause, "kind": failure.kind, "remedy": failure.remedy, "wait": failure.wait}
     except Exception as error:
         yield {"cause": f"Apprise raised {type(error).__name__}."}
