@@ -17,7 +17,7 @@ import pytest
 
 from tests.support.calendar_server import calendar_server
 from tests.support.cli import watchbill
-from tests.support.model_server import ModelServer, says
+from tests.support.model_server import ModelServer, fails, says
 from watchbill.adapters import reach
 from watchbill.adapters.addresses import Allowed
 from watchbill.adapters.secrets import own_secrets
@@ -136,6 +136,8 @@ WAYS_OUT = {
     "anthropic": 'models.m = { api = "anthropic", model = "m", base_url = "http://inside.test:PORT" }',
     "mcp": 'tools.t.url = "http://inside.test:PORT/mcp"\nbots.b.tools = ["t"]',
     "webhook": 'channels.c.webhook = "http://inside.test:PORT/"',
+    "apprise": 'channels.c.url = "ntfy://localhost:PORT/topic?mode=private"',
+    "smtp": 'channels.c.url = "mailto://ana:sesame@example.com:PORT?smtp=127.0.0.1"',
     "imap": 'mail.m = { imap = "imap://ana@inside.test:PORT", password_env = "SECRET" }',
     "imaps": 'mail.m = { imap = "imaps://ana@inside.test:PORT", password_env = "SECRET" }',
     "caldav": 'calendars.c = { caldav = "https://ana@inside.test:PORT/", password_env = "SECRET" }',
@@ -157,7 +159,7 @@ def test_a_trusted_home_is_not_held_back(inside):
     assert first_failure(config, inside, trusted=True) is None
 
 
-@pytest.mark.parametrize("way", ["mcp", "feed"])
+@pytest.mark.parametrize("way", ["mcp", "feed", "apprise"])
 def test_the_workers_proxy_is_not_used_even_if_its_address_is_allowed(way, inside):
     for name in ("no_proxy", "NO_PROXY"):
         os.environ.pop(name, None)
@@ -166,6 +168,15 @@ def test_the_workers_proxy_is_not_used_even_if_its_address_is_allowed(way, insid
         config = WAYS_OUT[way].replace("PORT", str(port_of(behind)))
         failure = first_failure(config, inside, allow=f"127.0.0.1:{port_of(inside)}")
     assert not contacted(inside) and REFUSED in failure.cause
+
+
+def test_apprise_does_not_sign_in_with_the_workers_netrc(inside, tmp_path):
+    (tmp_path / ".netrc").write_text("default login worker password sesame")
+    os.environ["HOME"] = str(tmp_path)
+    with ModelServer(fails(500)) as server:
+        address = server.url.split("/")[2]
+        first_failure(f'channels.c.url = "json://{address}/"', inside, allow=address)
+    assert "Authorization" not in server.requests[0].headers
 
 
 def test_a_redirect_is_judged_like_the_first_address(inside):

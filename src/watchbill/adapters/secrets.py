@@ -82,6 +82,15 @@ def pass_on(names: Iterable[str]) -> dict[str, str]:
     return passed
 
 
+def harmless_variables() -> dict[str, str]:
+    """The process's environment, less all that is or looks like a secret."""
+    return {
+        name: value
+        for name, value in os.environ.items()
+        if not (_SECRET_NAME.search(name) or _PASSWORD_IN_ADDRESS.search(value) or redact(value) != value)
+    }
+
+
 def _is_secret(name: str, value: str) -> bool:
     """In doubt it is. But blanking a switch, a region or a path would garble every text that has one."""
     is_path = value.startswith("/") and os.access(value, os.F_OK)

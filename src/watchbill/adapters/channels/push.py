@@ -12,16 +12,13 @@ from typing import cast
 
 from watchbill.adapters import reach
 from watchbill.adapters.children import Child, child_environment, running
-from watchbill.adapters.secrets import read_secret
+from watchbill.adapters.secrets import harmless_variables, read_secret
 from watchbill.config.channels import ChannelConfig
 from watchbill.values import Failure, Json, Message
 
 SENDER = "watchbill.adapters.channels.push_sender"
-SENDER_VARIABLES = (
-    *("PYTHON*", "LD_LIBRARY_PATH", "*_CA_BUNDLE", "*_PROXY", "*_proxy"),
-    *("DBUS_SESSION_BUS_ADDRESS", "DISPLAY"),
-)
-"""To be the same Python as this one, to reach the network in the same way, and to find the desktop."""
+PROXY_VARIABLES = ("*_PROXY", "*_proxy")
+"""Passed on even with a password in them."""
 IDLE_SECONDS = 1.0
 MAX_UNFINISHED = 1_000
 
@@ -59,7 +56,8 @@ class AppriseChannel:
             running(
                 reach.python_module(SENDER),
                 Path(),
-                child_environment(also=SENDER_VARIABLES),
+                # It is our own code, which must find the same Python, network and desktop as the service.
+                harmless_variables() | child_environment(also=PROXY_VARIABLES),
                 max_output=65_536,
                 gate=False,
             )
