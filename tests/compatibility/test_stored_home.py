@@ -135,6 +135,10 @@ def test_its_move_arrives(stored, home, clock):
         async with driving(home, clock, "command") as driver:
             operations = Operations(driver)
             await operations.import_move(read_archive(stored / "home.move", "move"))
+            # The archive names no destination.
+            for routine in await operations.routines():
+                if routine["paused_because"] == "arrived":
+                    await operations.resume(routine["id"])
             await operations.run("watch", wait=True)
             await has_routines_and_mail(operations)
 

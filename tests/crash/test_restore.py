@@ -68,7 +68,7 @@ def cut_off_copies(home, archive, error):
 @pytest.mark.parametrize("backed_up", ["run", "pause"])
 def test_a_restore_that_is_cut_off_never_leaves_a_mixed_or_empty_home(tmp_path, backed_up, error):
     archive = back_up(make(tmp_path / "source", backed_up), NOW)
-    restore(tmp_path / "whole", archive, NOW, resume=True)
+    restore(tmp_path / "whole", archive, NOW)
     home = make(tmp_path / "home", "run", "run")
     old, new = content(home), content(tmp_path / "whole")
     for copy in cut_off_copies(home, archive, error):

@@ -121,7 +121,7 @@ def test_the_status_line_says_what_it_does_and_when_it_last_checked():
     assert line.startswith("Only reads and drafts. Last checked") and "00:02" in line
 
 
-def test_a_channels_refusal_is_a_problem_until_it_next_accepts_a_message(monkeypatch):
+def test_a_channels_refusal_is_a_problem_until_it_next_accepts_and_the_lost_message_stays_listed(monkeypatch):
     home = watching()
     perform = home.world.perform
 
@@ -135,6 +135,34 @@ def test_a_channels_refusal_is_a_problem_until_it_next_accepts_a_message(monkeyp
     home.advance("1h")
     monkeypatch.undo()
     home.do("crash")
-    assert home.status()["problems"] == ["phone refused its last message, which is lost. It answered 403."]
+    assert [each["id"] for each in home.status()["problems"]] == ["channel:phone", "undelivered:phone"]
     home.advance("1h")
-    assert home.status()["problems"] == []
+    [lost] = home.status()["problems"]
+    assert "It answered 403." in lost["cause"]
+
+
+def delivering(every):
+    home = watching(after=f'[routines.sales]\n{every}\ncommand = ["sales"]\ndeliver = "brief"\n')
+    home.reply("Sales are up.", routine="sales")
+    return home
+
+
+def results(home):
+    return [row["text"] for row in home.brief()["routines"]]
+
+
+def test_a_result_stays_until_the_midnight_after_the_owner_has_had_a_chance_to_see_it():
+    home = delivering('at = "2027-03-01 23:55"')
+    home.advance("32h")
+    assert (results(home), visit(home)) == (["Sales are up."], True)
+    home.advance("15h")
+    assert results(home) == ["Sales are up."]
+    home.advance("2h")
+    assert results(home) == []
+
+
+def test_unseen_results_that_no_longer_fit_are_counted_and_say_where_they_are():
+    home = delivering('every = "10m"')
+    home.advance("10h5m")
+    summary, *rows = results(home)
+    assert len(rows) == 50 and summary.startswith("10 earlier results") and "watchbill runs sales" in summary

@@ -102,7 +102,7 @@ def test_a_bot_knows_what_its_own_routines_told_the_person(home):
 
 
 def test_silenced_text_does_not_count_as_told(home):
-    home.reply("Sales are flat.\nNOTHING NEW", routine="report")
+    home.reply("Checked the Sales sheet.\nNOTHING NEW", routine="report")
     home.advance("61m")
     assert "Sales" not in say(home)
 

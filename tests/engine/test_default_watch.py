@@ -68,7 +68,7 @@ def test_a_team_home_gets_no_watch_and_no_brief():
 def test_a_home_that_brings_its_own_briefing_routine_stops_asking_for_a_source():
     home = unreachable_home("1h")
     home.advance("90s")
-    assert "no watch" in home.status()["problems"][0]
+    assert "no watch" in home.status()["problems"][0]["text"]
     home.do("reconfigure", config={"routines": {"mine": OWN_BRIEFING}})
     home.advance("3h")
     assert (routines(home), home.status()["problems"]) == (["mine"], [])

@@ -191,3 +191,15 @@ def test_a_routine_that_delivers_to_the_brief_still_sends_its_failure_notice():
     home.do("run", routine="job")
     home.advance("1h")
     assert len(arrivals(home, kind="failure")) == 1
+
+
+def test_a_routine_that_names_its_channels_uses_only_those():
+    home = home_with(after='channels = ["desk"]\n')
+    report(home, "Sales are up.")
+    assert [record["channel"] for record in home.records("delivery")] == ["desk"]
+
+
+def test_an_urgent_routines_message_goes_through_quiet_hours():
+    home = home_with('quiet_hours = "00:00-06:00"\n', "urgent = true\n")
+    report(home, "The site is down.")
+    assert home.count("delivery") == 2

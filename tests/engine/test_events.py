@@ -3,6 +3,8 @@ from datetime import timedelta
 import pytest
 
 from tests.support.schedules import home_with, skips, starts
+from watchbill.engine.inputs import Emit
+from watchbill.simulation.home import SimulatedHome
 
 CLOCK = "%H:%M:%S"
 
@@ -114,3 +116,67 @@ def test_idle_fires_for_a_stretch_that_began_after_the_clock_was_set_back():
     home.do("open")
     home.advance("20h")
     assert starts(home) == ["01:00", "11:00", "05:00"]
+
+
+def chained(**routines):
+    return SimulatedHome(
+        {"routines": {name: {"on": on, "command": ["true"]} for name, on in routines.items()}}
+    )
+
+
+def test_an_event_with_an_id_counts_once_even_across_a_restart():
+    home = chained(a="push")
+    for id in ("one", "one", "two", "one"):
+        home.do("emit", event="push", id=id)
+        home.do("crash", "1s")
+        home.advance("5m")
+    assert home.count("run_started") == 2
+
+
+def test_one_id_may_serve_two_kinds_of_event():
+    home = chained(a="push", b="pull")
+    home.do("emit", event="push", id="7")
+    home.do("emit", event="pull", id="7")
+    assert home.count("run_started") == 2
+
+
+def test_an_event_that_nobody_heard_can_be_sent_again():
+    home = chained(a="pull")
+    home.do("emit", event="push", id="7")
+    home.do("reconfigure", config={"routines": {"a": {"on": "push"}}})
+    home.do("emit", event="push", id="7")
+    assert home.count("run_started") == 1
+
+
+def test_routines_that_trigger_each_other_stop_after_ten_rounds_and_that_is_a_problem():
+    home = chained(a="b.ended", b="a.ended")
+    home.do("run", routine="a")
+    home.advance("3h")
+    assert (home.count("run_started", routine="a"), home.count("run_started", routine="b")) == (10, 10)
+    assert [problem["kind"] for problem in home.status()["problems"]] == ["loop"]
+    assert home.count("delivery", kind="failure") == 1
+    home.do("run", routine="a")
+    home.advance("3h")
+    assert home.count("run_started") == 40
+
+
+def test_a_long_chain_is_no_loop():
+    home = chained(**{f"r{n}": f"r{n - 1}.ended" for n in range(1, 16)})
+    home.do("emit", event="r0.ended")
+    home.advance("1h")
+    assert home.count("run_started") == 15
+
+
+def test_an_accepted_event_outlasts_its_routines_absence_from_the_file():
+    home = chained(a="push")
+    home.do("emit", event="push")
+    home.advance("10s")
+    home.do("emit", event="push")
+    home.do("reconfigure", config={"routines": False})
+    home.do("reconfigure", config={"routines": {"a": {"on": "push", "command": ["true"]}}})
+    home.advance("5m")
+    assert home.count("run_started") == 2
+
+
+def test_the_limit_on_data_counts_characters_in_any_script():
+    assert chained(a="push").command(Emit("push", "я" * 63_000))["routines"] == ["a"]

@@ -141,6 +141,8 @@ def test_the_checklist_is_read_afresh_after_a_deferral_and_for_each_beat():
         "Title\n=====\nPart\n---\n",
         "<!-- one -->\n<!--\n- two\n-->",
         "# Title <!-- add items\nbelow -->\n",
+        "# Checks\n\n```markdown\n# Nothing so far.\n```\n",
+        "# Checks\n- [ ]\n*\n1.\n\n***\n",
     ],
 )
 def test_blanks_headings_and_comments_make_an_empty_checklist(text):
@@ -235,7 +237,10 @@ def test_a_beat_sees_earlier_beats_only_in_a_kept_thread(keys, remembers):
         ("HEARTBEAT_OK HEARTBEAT_OK\nHEARTBEAT_OK", []),
         ("HEARTBEAT_HEARTBEAT_OKOK", []),
         ("HEARTBEAT_OK 1234567", []),
-        ("", []),
+        ("```\nHEARTBEAT_OK\n```", []),
+        ("```text\n[HEARTBEAT\\_OK]\n```", []),
+        ("<think>Is all well? It is.</think>HEARTBEAT_OK", []),
+        ("数据库宕机了", ["数据库宕机了"]),
         ("HEARTBEAT_OK 12345678", ["12345678"]),
         ("HEARTBEAT_OK disk full HEARTBEAT_OK", ["disk full"]),
         ("Disk is full.\nNOTHING NEW", ["Disk is full.\nNOTHING NEW"]),
@@ -259,7 +264,7 @@ def test_a_sentinel_of_ones_own_is_plain_text():
 
 def test_the_status_counts_every_beat_by_what_became_of_it():
     home = beating()
-    for answer in ("HEARTBEAT_OK", "Fine.", "The disk is full."):
+    for answer in ("HEARTBEAT_OK", "HEARTBEAT_OK Fine.", "The disk is full."):
         home.reply(answer, times=1)
     home.reply(fail="fatal")
     home.advance("2h10m")
@@ -285,3 +290,22 @@ def test_a_beat_fired_by_hand_ignores_the_hours_waits_for_its_gate_and_keeps_the
     home.do("run", routine="pulse")
     home.advance("1h")
     assert times(home, "run_started") == ["00:01:00", "01:00:00"]
+
+
+def test_the_finding_that_it_last_sent_is_not_sent_again_within_a_day():
+    home = beating()
+    home.reply("The disk is full.", times=3)
+    home.reply("The fern is dry.")
+    home.advance("27h")
+    sent = [(message["at"][8:16], message["text"]) for message in home.records("delivery")]
+    assert sent == [
+        ("01T00:30", "The disk is full."),
+        ("01T02:00", "The fern is dry."),
+        ("02T02:00", "The fern is dry."),
+    ]
+
+
+def test_its_next_slot_is_shown_as_the_next_one_within_its_hours():
+    assert (
+        beating('active_hours = "20:10-23:00"').routine("pulse")["next_slot"] == "2027-03-01T20:30:00+00:00"
+    )

@@ -113,9 +113,9 @@ def test_each_incident_adds_a_linked_entry_to_one_thread_made_on_first_need():
     assert entries[1]["text"] == "boss said: Sign in again."
 
 
-def test_a_turn_about_failed_routines_alone_sends_no_message():
+def test_a_turn_that_retried_its_failed_routines_sends_no_message():
     home = team()
-    script(home, "boss", "Sign in again.")
+    script(home, "boss", RETRY, "I retried it.")
     assert delivered(fail(home)) == ["failure"]
 
 
@@ -301,7 +301,7 @@ def test_after_two_retries_the_chief_is_asked_to_explain_and_a_third_is_refused(
     assert [record["result"] for record in home.records("tool_call")] == ["ran", "ran", "refused"]
     assert ["Explain" in report for report in lines(home, "user")] == [False, False, True]
     assert "had its retries" in refusals(home)
-    assert delivered(home) == ["failure"]
+    assert delivered(home) == ["failure", "notify"]
 
 
 def test_a_later_failure_in_the_thread_does_not_clear_the_doubt_about_a_write():
@@ -375,14 +375,14 @@ def test_retry_thread_is_refused_while_the_routine_is_paused():
     assert "paused" in refusals(home)
 
 
-def test_retry_thread_is_refused_on_a_watch():
+def test_a_declared_watchs_failure_goes_to_the_person():
     home = team(job={"every": "1h", "checks": ["mail"], "prompt": "Look."}, mail={"inbox": {"maildir": "in"}})
     home.reply(routine="job", fail="fatal", times=1)
     home.reply(routine="watch")
     script(home, "boss", RETRY)
     home.do("mail", id="contract")
     home.advance("5m")
-    assert "by itself" in refusals(home)
+    assert sent_to(home) == ["person"]
 
 
 def test_a_retry_stays_on_the_model_that_failed():

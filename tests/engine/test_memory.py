@@ -26,9 +26,9 @@ def test_a_note_reaches_later_runs_even_after_a_crash(gate):
 
 
 @pytest.mark.parametrize("tool", ["deploy", "ask_person"])
-@pytest.mark.parametrize(("gate", "admitted"), [("builtin", False), (None, True)])
-def test_the_built_in_gate_admits_nothing_from_a_refused_or_blocked_run(tool, gate, admitted):
-    assert remembers(run(job_home(note(), {"tool": tool}, config={"ingest_gate": gate}))) == admitted
+@pytest.mark.parametrize("gate", ["builtin", None])
+def test_nothing_from_a_refused_or_blocked_run_is_remembered(tool, gate):
+    assert not remembers(run(job_home(note(), {"tool": tool}, config={"ingest_gate": gate})))
 
 
 @pytest.mark.parametrize("confined", [True, False])

@@ -7,12 +7,18 @@ from tests.support.watching import mail, meeting, sent, watching
 MORNING = 'morning = "08:00"\n'
 
 
+def with_a_full_week(before, **keys):
+    home = watching(before, **keys)
+    meeting(home, "0s", all_day=True, lasts="7d")
+    return home
+
+
 def texts(home):
     return [record["text"] for record in home.records("delivery", kind="brief")]
 
 
 def test_it_comes_at_the_local_time_across_a_clock_change_and_says_once_that_it_is_the_first():
-    home = watching(MORNING + 'timezone = "Europe/Berlin"', start="2027-03-27T00:00:00Z")
+    home = with_a_full_week(MORNING + 'timezone = "Europe/Berlin"', start="2027-03-27T00:00:00Z")
     home.advance("2d")
     assert sent(home, "brief") == ["27T07:00", "28T06:00"]
     assert ["first" in text for text in texts(home)] == [True, False]
@@ -38,13 +44,13 @@ def test_it_owns_up_to_mail_that_could_not_be_sorted():
     home.reply(fail="fatal")
     mail(home)
     home.advance("8h1m")
-    assert "1 mail could not be sorted yet." in texts(home)[0]
+    assert "1 mail could not be sorted yet." in texts(home)[-1]
 
 
 def test_it_does_not_cut_the_wait_after_a_failed_run_short():
     home = watching(MORNING, start="2027-03-01T07:45:00Z")
     home.reply(fail="fatal")
-    mail(home)
+    mail(home, body="For your files.")
     home.advance("15m10s")
     assert (home.count("run_started"), sent(home, "brief")) == (1, ["01T08:00"])
 
@@ -77,7 +83,7 @@ def test_it_waits_twenty_minutes_at_most():
 @pytest.mark.parametrize("away", ["sleep", "crash"])
 @pytest.mark.parametrize(("span", "pushes"), [("8h", ["01T09:00"]), ("20h", []), ("56h", ["03T09:00"])])
 def test_after_time_away_the_newest_morning_is_pushed_unless_it_is_too_late(away, span, pushes):
-    home = watching(MORNING)
+    home = with_a_full_week(MORNING)
     home.advance("1h")
     home.do(away, span)
     home.advance(span)
@@ -99,8 +105,14 @@ def test_a_push_cut_off_while_it_waited_is_not_sent_at_night():
 
 
 def test_quiet_hours_hold_it_and_a_paused_watch_has_none():
-    home = watching(MORNING + 'quiet_hours = "22:00-09:00"')
+    home = with_a_full_week(MORNING + 'quiet_hours = "22:00-09:00"')
     home.advance("10h")
     home.do("pause", routine="watch")
     home.advance("2d")
     assert sent(home, "brief") == ["01T09:00"]
+
+
+def test_an_empty_brief_is_not_pushed():
+    home = watching(MORNING)
+    home.advance("9h")
+    assert texts(home) == []

@@ -305,3 +305,12 @@ def test_an_undo_waits_for_the_destinations_run():
     with pytest.raises(Refused, match="waits for"):
         pair.undo()
     assert (on(pair.source), on(pair.destination)) == ([], ["watch-2"])
+
+
+def test_a_move_that_names_no_destination_arrives_paused_and_its_undo_turns_it_on_again():
+    pair = Pair(MAX + EDITED + TASK)
+    pair.source.command(Freeze())
+    answer = pair.destination.command(Import(pair.source.command(Export())))
+    assert on(pair.destination) == [] and "watchbill resume" in " ".join(answer["notes"])
+    pair.undo()
+    assert on(pair.source) == ["review", "watch"]

@@ -14,7 +14,20 @@ from watchbill.errors import ConfigError
 
 
 @pytest.mark.parametrize(
-    "text", ["", " \n", "NOTHING NEW", "Looked.\n**Nothing new.**\n", "_nothing new_!", "Nothing new?"]
+    "text",
+    [
+        *("NOTHING NEW", "Looked.\n**Nothing new.**\n", "_nothing new_!", "Nothing new?", "[NOTHING NEW]"),
+        *(
+            "```\nNOTHING NEW\n```",
+            "```text\nNOTHING NEW\n```",
+            '"Nothing new."',
+            "# NOTHING_NEW",
+            "> (nothing new)",
+        ),
+        "Checked all.\nNOTHING NEW",
+        "I went through the 3 logs. No errors. Everything is fine.\n\nNothing new.",
+        "<think>The disk is full, but that is old.</think>NOTHING NEW",
+    ],
 )
 def test_silence_is_success(text):
     home = run(job_home(text))
@@ -22,10 +35,30 @@ def test_silence_is_success(text):
 
 
 @pytest.mark.parametrize(
-    "text", ["NOTHING NEW\nBut the disk is full.", "There is nothing new", "Nothing new in A"]
+    "text",
+    [
+        *("NOTHING NEW\nBut the disk is full.", "There is nothing new", "Nothing new in A"),
+        "Disks:\nThe data disk is 98% full.\n\nUpdates:\nNothing new.",
+        "Checked the disks.\n## Updates\nNothing new.",
+        "Ben wrote about the contract.\nNOTHING NEW",
+        "Checked all, and the backup failed.\nNOTHING NEW",
+        "Checked the disk, which is 98% full.\nNOTHING NEW",
+        "No backup ran last night.\nNothing new.",
+        "All servers are down.\nNothing new.",
+    ],
 )
-def test_a_report_that_only_mentions_the_phrase_is_delivered(text):
+def test_a_report_is_delivered_unless_the_phrase_speaks_for_all_of_it(text):
     assert [record["text"] for record in run(job_home(text)).records("delivery")] == [text]
+
+
+@pytest.mark.parametrize("text", ["", " \n", "<think>Hm.</think>"])
+def test_an_empty_reply_is_a_failure_and_not_silence(text):
+    home = run(job_home({"text": text, "times": 2}))
+    assert (home.count("model_call"), outcomes(home), delivered(home)) == (2, ["failed"], ["failure"])
+
+
+def test_code_that_gives_nothing_is_silent():
+    assert outcomes(run(job_home("", prompt=None, command=["true"]))) == ["quiet"]
 
 
 @pytest.mark.parametrize("work", [{"command": ["true"]}, {"call": "os:getcwd"}])
@@ -105,7 +138,7 @@ def test_a_usage_limit_is_waited_out_and_is_not_work():
 
 def test_the_person_hears_once_per_cause_until_a_success():
     fatal = {"fail": "fatal"}
-    home, heard = job_home(fatal, fatal, {"fail": "signed_out"}, fatal, "", fatal), []
+    home, heard = job_home(fatal, fatal, {"fail": "signed_out"}, fatal, "NOTHING NEW", fatal), []
     for _ in range(6):
         heard.append(run(home).count("delivery"))
     assert (heard, home.routine("job")["state"]) == ([1, 1, 2, 2, 2, 3], "idle")

@@ -145,6 +145,9 @@ def test_the_second_helper_is_not_called_once_the_first_has_spent_the_daily_cap(
     home.reply(important=["one"], tokens=1)
     send_mail(home, "one")
     home.advance("23h")
-    assert (home.count("model_call"), important(home)) == (1, [])
+    assert (home.count("model_call"), home.status()["problems"][0]["cause"]) == (
+        1,
+        "The home has spent its daily cap.",
+    )
     home.advance("2h")
     assert important(home) == ["one"]

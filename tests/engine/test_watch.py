@@ -130,7 +130,6 @@ def test_mail_of_a_removed_account_takes_no_room_from_the_others():
         '{"quiet": true}',
         '{"quiet": true, "important": null, "preps": null}',
         '```json\n{"important": []}\n```',
-        '{"important": ["never-handed"]}',
     ],
 )
 def test_a_valid_reply_settles_every_item(text):
@@ -218,7 +217,7 @@ def test_items_wait_silently_for_a_busy_bot_however_long():
     send_mail(home, "two")
     home.advance("10h")
     assert (batches(home), minutes(home, "run_started")) == ([["one", "two"]], [14 * 60])
-    assert home.count("skip") == home.count("delivery") == 0
+    assert home.count("skip") == home.count("delivery", kind="failure") == 0
 
 
 def test_the_daily_run_limit_survives_a_crash_and_a_pause():

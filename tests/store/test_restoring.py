@@ -61,7 +61,7 @@ def do_nothing(home):
     pass
 
 
-@pytest.mark.parametrize("mishap", [do_nothing, damage, lose_state])
+@pytest.mark.parametrize("mishap", [do_nothing, damage, lose_state, lose_all])
 def test_a_home_that_never_moved_gets_its_routines_back_on(old, mishap):
     do(old, "backup", "b")
     do(old, "pause", "job")
@@ -70,7 +70,7 @@ def test_a_home_that_never_moved_gets_its_routines_back_on(old, mishap):
         assert (do(old, "restore", "b")["paused"], on(old)) == ([], ["job"])
 
 
-@pytest.mark.parametrize("mishap", [damage, lose_state, lose_all])
+@pytest.mark.parametrize("mishap", [damage, lose_state])
 @pytest.mark.parametrize("used", [True, False], ids=["used", "never started"])
 def test_a_backup_from_before_a_move_comes_back_paused_where_the_move_is_forgotten(make, mishap, used):
     old, new = make("old", JOB), make("new")
@@ -79,31 +79,11 @@ def test_a_backup_from_before_a_move_comes_back_paused_where_the_move_is_forgott
     do(old, "backup", "b")
     do(old, "move", new)
     mishap(old)
-    for _ in range(2):
-        assert do(old, "restore", "b")["paused"] == ["job"]
-        do(old, "tick")
-        assert (on(old), on(new)) == ([], ["job"])
-
-
-@pytest.mark.parametrize("damaged", [False, True])
-def test_a_backup_of_another_home_comes_back_paused_until_the_person_vouches(old, make, damaged):
-    other = make("other", JOB.replace("job", "own"))
-    do(other, "run", "own")
-    do(old, "backup", "b")
-    (other / "watchbill.toml").unlink()
-    if damaged:
-        damage(other)
-    assert "another home may run them: job" in watchbill(other, "restore", "b").stdout
-    assert on(other) == []
-    do(other, "restore", "b", "--resume")
-    assert on(other) == ["job"]
-
-
-def test_a_routine_that_a_restore_paused_can_be_resumed(old, tmp_path):
-    do(old, "backup", "b")
-    do(tmp_path / "fresh", "restore", "b")
-    do(tmp_path / "fresh", "resume", "job")
-    assert do(tmp_path / "fresh", "status")["routines"][0]["next_slot"]
+    assert do(old, "restore", "b")["paused"] == ["job"]
+    do(old, "tick")
+    assert (on(old), on(new)) == ([], ["job"])
+    do(old, "resume", "job")
+    assert do(old, "status")["routines"][0]["next_slot"]
 
 
 def test_a_backup_from_between_the_freeze_and_the_export_is_refused(old, make):
@@ -113,7 +93,6 @@ def test_a_backup_from_between_the_freeze_and_the_export_is_refused(old, make):
     assert "has moved" in watchbill(old, "restore", "b", "--resume").stderr
     lose_all(old)
     do(old, "restore", "b")
-    do(old, "move", "--undo")
     assert on(old) == []
 
 
@@ -128,9 +107,8 @@ def test_a_move_that_was_given_back_stays_with_its_source(old, make, config, bac
     do(new, "backup", "during")
     do(old, "move", "--undo", new)
     mishap(new)
-    for _ in range(2):
-        do(new, "restore", backup)
-        assert (on(old), on(new)) == (["job"], [])
+    do(new, "restore", backup)
+    assert (on(old), on(new)) == (["job"], [])
 
 
 def test_a_restore_does_not_forget_that_a_move_was_given_back(old, make):

@@ -3,7 +3,7 @@
 import json
 
 from tests.support.watching import watching
-from watchbill.engine.inputs import Export, Freeze, GiveBack, Import, Undo
+from watchbill.engine.inputs import Export, Freeze, GiveBack, Identify, Import, Undo
 
 EDITED = '[routines.watch]\nprompt = "Mind the auditors."\n'
 MAX = '[bots.max]\nassistant = true\ninstructions = "Be brief."\n'
@@ -25,7 +25,9 @@ class Pair:
 
     def export(self):
         self.source.command(Freeze())
-        return json.loads(json.dumps(self.source.command(Export())))
+        return json.loads(
+            json.dumps(self.source.command(Export(self.destination.command(Identify())["home"])))
+        )
 
     def move(self):
         return self.destination.command(Import(self.export()))

@@ -147,7 +147,7 @@ def test_each_step_happens_once_whichever_commit_a_crash_follows():
     chart = in_a_row(prompt("a"), wait("1h"), [approve("Sure?"), timeout("1h")], call("a:b"), notify("End."))
 
     def play(crash_after):
-        home = flow_home(chart, cron=None, on="go")
+        home = flow_home(chart, cron=None, on="go", retry=2)
         simulator, commit = home.simulator, home.simulator.commit
 
         def commit_then_crash(tick):
@@ -196,8 +196,8 @@ def test_an_instance_whose_state_was_edited_away_is_reported_and_goes_on_once_it
     home.do("crash")
     home.advance("2h")
     [notice] = told(home, "failure")
-    assert "instance r1 stands in napping" in notice
-    assert (standing(home), home.status()["problems"]) == (["stranded"], [notice])
+    assert "r1 is stranded. It stands in napping" in notice
+    assert (standing(home), home.status()["problems"][0]["text"]) == (["stranded"], notice)
     change_job(home, workflow=edited(tmp_path))
     assert (told(home), home.status()["problems"]) == (["Old."], [])
 
@@ -218,3 +218,29 @@ def test_removing_the_routine_strands_its_instances_until_a_prune():
     assert standing(home) == ["stranded"]
     home.command(Prune())
     assert (endings(home), standing(home)) == (["stopped"], [])
+
+
+class Order(StateChart):
+    waiting = State(initial=True)
+    paid = State(final=True)
+    disputed = State(final=True)
+    waiting.to(paid, event="payment", cond="event.id == trigger.id and event.amount > 0")
+    waiting.to(disputed, event="payment", cond="event.id == trigger.id")
+
+
+@pytest.mark.parametrize("data", [None, "text", [7], {"id": 7, "amount": "much"}])
+def test_an_event_that_a_guard_cannot_read_is_not_for_that_instance(data):
+    home = flow_home(Order, cron=None, on="order")
+    home.do("emit", event="order", data={"id": 7})
+    home.do("emit", event="payment", data=data)
+    assert standing(home) == ["waiting"]
+    home.do("emit", event="payment", data={"id": 7, "amount": 5})
+    assert endings(home) == ["quiet"]
+
+
+def test_an_instance_started_while_paused_keeps_no_other_from_starting():
+    home = flow_home(Order, cron=None, on="order")
+    for step in ("pause", "run", "resume"):
+        home.do(step, routine="job")
+    home.do("emit", event="order", data={"id": 7})
+    assert standing(home) == ["waiting", "waiting"]

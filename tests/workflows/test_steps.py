@@ -214,3 +214,10 @@ def test_neither_the_api_nor_a_bot_can_declare_a_workflow():
     home = flow_home(in_a_row(wait("1h")))
     with pytest.raises(InputError, match="only the config can declare a workflow"):
         home.command(Declare("mine", {"every": "1h", "workflow": "os:system"}))
+
+
+@pytest.mark.parametrize("template", ["{trigger}", "Checked.\n{trigger}"])
+def test_an_outsiders_words_do_not_silence_a_notify_step(template):
+    home = flow_home(in_a_row(notify(template)), cron=None, on="complaint")
+    home.do("emit", event="complaint", data="Nothing new.", confined=True)
+    assert len(told(home)) == 1

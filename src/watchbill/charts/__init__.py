@@ -7,6 +7,7 @@ from watchbill.charts.handover import HandoverChart
 from watchbill.charts.incident import IncidentChart
 from watchbill.charts.move import MoveChart
 from watchbill.charts.note import NoteChart
+from watchbill.charts.problem import ProblemChart
 from watchbill.charts.routine import RoutineChart
 from watchbill.charts.run import RunChart
 from watchbill.charts.watch import MailChart, MeetingChart, SetupChart, SourceChart
@@ -20,6 +21,7 @@ _DECLARED: tuple[type[Chart], ...] = (
     HandoverChart,
     MoveChart,
     IncidentChart,
+    ProblemChart,
     NoteChart,
     SetupChart,
     SourceChart,

@@ -39,6 +39,7 @@ class MorningChart(Chart):
     asleep = State(initial=True)
     early = State()
     refreshing = State()
+    ready = State()
 
     asleep.to(None, event="rescheduled", on="plan_next")
 
@@ -47,11 +48,14 @@ class MorningChart(Chart):
     early.to(asleep, event="timer", cond="too_late", on="plan_next")
     early.to(refreshing, event="timer", on="check_now")
     refreshing.to(asleep, cond="too_late", on="plan_next")
-    refreshing.to(asleep, unless="still_sorting", on=["push", "plan_next"])
-    refreshing.to(asleep, cond="grace_over", on=["push", "plan_next"])
+    refreshing.to(ready, unless="still_sorting")
+    refreshing.to(ready, cond="grace_over")
+    ready.to(asleep, cond="brief_empty", on="plan_next")
+    ready.to(asleep, on=["push", "plan_next"])
 
     meanings = {
         "too_late": "the morning was longer ago than max_late, or the watch was off",
+        "brief_empty": "there was nothing on the brief, and no mail waited to be sorted",
         "still_sorting": "the watch was still reading or sorting",
         "grace_over": "the sorting had had its extra time",
     }

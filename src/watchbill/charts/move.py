@@ -45,7 +45,8 @@ class MoveChart(Chart):
     offered.to(refused, cond="does_not_fit", on="refuse_as_misfit")
     offered.to(refused, cond="namesake_running", on="refuse_as_running")
     offered.to(checked, cond="only_checking")
-    offered.to(landing, on="take_in")
+    offered.to(landing, cond="addressed", on="take_in")
+    offered.to(landing, on=["take_in", "keep_paused"])
     landing.to(arrived, cond="brings_briefing", on=["pause_own_briefings", "land_routines"])
     landing.to(arrived, on="land_routines")
 
@@ -71,6 +72,7 @@ class MoveChart(Chart):
         "does_not_fit": "this home lacked a model, tool or source for it, or a routine's id was taken",
         "namesake_running": "a routine that both homes declare had an unfinished run here",
         "only_checking": "it was only asked whether the move would fit",
+        "addressed": "it was exported for this home, so no other can run it",
         "brings_briefing": "a briefing routine arrived",
         "arrivals_running": "a routine or bot that had arrived had an unfinished run",
     }

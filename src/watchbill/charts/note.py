@@ -13,8 +13,8 @@ class NoteChart(Chart):
     admitted = State(final=True)
     rejected = State(final=True)
 
+    proposed.to(rejected, event="go", cond="tainted")
     proposed.to(asking_gate, event="go", cond="own_gate", on="ask_gate")
-    proposed.to(rejected, event="go", cond=["builtin_gate", "tainted"])
     proposed.to(admitted, event="go", on="remember")
     asking_gate.to(admitted, event="answered", cond="gate_agrees", on="remember")
     asking_gate.to(rejected, event="answered")
@@ -22,7 +22,6 @@ class NoteChart(Chart):
 
     meanings = {
         "own_gate": "the ingest gate is the user's callable",
-        "builtin_gate": "the built-in ingest gate is on",
         "tainted": "the run was confined, had a call refused, or was blocked",
         "gate_agrees": "the callable returned a true value",
     }

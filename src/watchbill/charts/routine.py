@@ -62,6 +62,13 @@ class RoutineChart(Chart):
     active.waiting_busy.to(active.checking, event="retry", cond="has_checklist", on="read_checklist")
     active.waiting_busy.to(active.running, event="retry", on="start_run")
 
+    active.running.to(
+        active.checking,
+        event="run_ended",
+        cond="batch_too_long",
+        unless="handover_waits",
+        on=["halve_batch", "look_again"],
+    )
     active.running.to(active.backed_off, event="run_ended", cond="backoff", on=["note_result", "back_off"])
     active.running.to(active.idle, event="run_ended", cond="handover_waits", on="note_result")
     active.running.to(active.checking, event="run_ended", cond="items_wait", on=["note_result", "look_again"])
@@ -70,7 +77,11 @@ class RoutineChart(Chart):
 
     active.to(None, event="instance_ended", on="note_outcome")
     active.to(None, event="failed", cond="new_cause", on="tell_failure")
+    active.to(None, event="triggered", cond="looping", on="report_loop")
     active.to(None, event="triggered", on="note_event")
+    active.to(None, event="clock_back", cond="clock_was_wrong", on=["forget_future", "plan_next_slot"])
+    active.to(None, event="clock_back", cond="held_by_clock", on="report_clock")
+    active.to(None, event="clock_back", cond="planned_too_far", on="plan_next_slot")
     active.to(None, event="rescheduled", on="plan_next_slot")
     active.to(None, event="restarted", cond="has_checks", on="restart_grid")
     active.to(None, event="claim", cond="one_on_at_a_time", on="pause_other_briefings")
@@ -79,7 +90,10 @@ class RoutineChart(Chart):
     active.to(paused, event="timer", cond="expired", on="note_expiry")
     paused.to(active.running, event="resume", cond="run_unfinished", unless="expired", on="switch_on")
     paused.to(active.idle, event="resume", unless="expired", on="switch_on")
-    paused.to(None, event="fire", cond="is_task", unless="run_unfinished", on="start_run")
+    paused.to(None, event="fire", cond="overlap_parallel", unless="instances_full", on="start_instances")
+    paused.to(
+        None, event="fire", cond="is_task", unless=["run_unfinished", "overlap_parallel"], on="start_run"
+    )
     paused.to(None, event="run_ended", on="note_result")
     paused.to(None, event="instance_ended", on="note_outcome")
     paused.to(None, event="failed", cond="new_cause", on="tell_failure")
@@ -118,6 +132,11 @@ class RoutineChart(Chart):
         "checklist_unreadable": "its checklist or gate could not be read",
         "checklist_empty": "its checklist was empty",
         "backoff": "the watch's run did not settle its items",
+        "batch_too_long": "its batch did not fit the model, and could be made smaller",
+        "looping": "routines had triggered each other for as many rounds as they may",
+        "clock_was_wrong": "the clock had been far ahead, and was put right",
+        "held_by_clock": "the clock was set far back, to before slots that it has had",
+        "planned_too_far": "its next slot had been planned under a clock that was ahead",
         "backoff_left": "its wait after a failure was not over",
         "new_cause": "the person had not heard of this failure since the last success",
         "expired": "it had expired",

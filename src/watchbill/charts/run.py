@@ -37,7 +37,9 @@ class RunChart(Chart):
     queued.to(workflow.following, event="go", cond="follows_workflow", on="begin_instance")
     queued.to(failed, event="go", cond="daily_cap_reached", on="fail_on_daily_cap")
     queued.to(failed, event="go", cond="model_or_bot_removed", on="fail_on_removal")
+    queued.to(failed, event="go", cond="stranger_meets_agent", on="fail_on_agent")
     queued.to(None, event="go", cond="busy", on="wait_for_bot")
+    queued.to(None, event="go", cond=["runs_code", "no_room"], on="wait_for_room")
     queued.to(working.executing, event="go", cond="runs_code", on="execute")
     queued.to(working.preparing, event="go", on="list_tools")
 
@@ -58,6 +60,9 @@ class RunChart(Chart):
     working.vetting.to(working.deciding, cond="call_outside_access", on="refuse_call")
     working.vetting.to(working.deciding, cond="call_unknown", on="refuse_call")
     working.vetting.to(working.deciding, cond="call_above_grant", on="refuse_call")
+    working.vetting.to(
+        working.deciding, cond="call_follows_outside_text", unless="may_park", on="refuse_call"
+    )
     working.vetting.to(blocked, cond="call_needs_person", unless="may_park", on="deny_all_calls")
     working.vetting.to(working.deciding, cond="call_breaks_rule", on="refuse_call")
     working.vetting.to(parked, cond="call_needs_person", on="ask_person")
@@ -72,6 +77,8 @@ class RunChart(Chart):
     working.answered.to(quiet, cond="announced")
     working.answered.to(notified, on="deliver")
 
+    parked.to(queued, event="approve", cond="runs_code", on="note_repeat")
+    parked.to(failed, event="deny timer", cond="runs_code", on="give_up_repeat")
     parked.to(queued, event="approve", unless="call_is_question", on="note_approval")
     parked.to(queued, event="answer", cond="call_is_question", on="note_answer")
     parked.to(queued, event="deny", on="note_denial")
@@ -88,6 +95,15 @@ class RunChart(Chart):
     working.using_tool.to(parked, event="restarted", cond=["call_writes", "may_park"], on="ask_to_repeat")
     working.using_tool.to(queued, event="restarted", cond="call_writes", on="note_unknown_result")
 
+    # So is that of a command or a call that stalls or is cut off.
+    working.executing.to(waiting, event="cut_off restarted", cond="attempt_left", on="wait_for_attempt")
+    working.executing.to(parked, event="restarted", cond="is_step", on="ask_to_run_again")
+    working.executing.to(failed, event="cut_off restarted", on="fail_on_cut_off")
+    working.executing.to(None, event="timer", cond="stalled", unless="over_time_limit", on="cut_off")
+
+    working.to(
+        waiting, event="errored", cond=["attempt_left", "worth_another_attempt"], on="wait_for_attempt"
+    )
     working.to(waiting, event="errored", cond=["passing", "retry_left"], on="wait_to_retry")
     working.to(waiting, event="errored", cond="limit_resets_soon", on="wait_for_reset")
     working.to(failed, event="errored")
@@ -96,7 +112,7 @@ class RunChart(Chart):
     working.to(failed, event="timer", cond="over_time_limit", on="fail_on_time_limit")
     working.to(None, event="timer", cond="stalled", on="abandon_step")
     working.to(None, event="activity", on="note_activity")
-    working.to(None, event="slept", on="discount_sleep")
+    working.to(None, event="slept was_down", on="discount_sleep")
     working.to(None, event="stopping", on="excuse_interruption")
     working.to(failed, event="restarted", cond="picked_up_before", on="fail_on_second_crash")
     working.to(queued, event="restarted", on="pick_up")
@@ -130,6 +146,12 @@ class RunChart(Chart):
         "routine_deleted": "its routine had been pruned",
         "state_edited_away": "its workflow no longer had the state or the step that it stood in",
         "busy": "its bot was busy",
+        "no_room": "as many commands and calls were at work as may be",
+        "stranger_meets_agent": "outside text would have reached an agent, whose tools cannot be confined",
+        "is_step": "it is a step of a workflow",
+        "attempt_left": "its declared retry had an attempt left",
+        "worth_another_attempt": "the failure was not one that only the person or a long wait can mend",
+        "call_follows_outside_text": "the run had read outside text, and the call was not a harmless one",
         "runs_code": "its work is a command or a call",
         "model_or_bot_removed": "its model or its bot was no longer in the config",
         "daily_cap_reached": "the home had spent its daily cap",
@@ -143,7 +165,7 @@ class RunChart(Chart):
         "call_needs_person": "the call needed the person's approval or answer",
         "call_hands_on": "the call assigns work to another bot",
         "coordinates": "it is a chief's report turn, or its review of work that it handed on",
-        "announced": "it answered only reports that the person had already heard of",
+        "announced": "the person had heard of all its reports, and it had nothing new for them to fix",
         "may_park": "the grant allows asking the person",
         "call_writes": "a writing call was under way",
         "call_is_question": "the run had asked a question",

@@ -20,7 +20,7 @@ class SetupChart(Chart):
     waiting.to(None, event="look", cond="probe_failed", on="forget_trouble")
     probing.to(waiting, event="probed", unless="personal_home")
     probing.to(waiting, event="probed", cond="frozen")
-    probing.to(done, event="probed", cond="has_own_watch")
+    probing.to(done, event="probed", cond="has_own_watch", on="forget_trouble")
     probing.to(done, event="probed", cond="source_reached", on="create_watch")
     probing.to(waiting, event="probed", on="probe_later")
     probing.to(waiting, event="restarted")
@@ -49,9 +49,12 @@ class SourceChart(Chart):
     reading.to(in_trouble, event="errored", on="note_trouble")
     reading.to(ready, event="answered", on="take_items")
     reading.to(ready, event="restarted")
-    in_trouble.to(reading, event="check", cond="retry_due", on="read")
+    in_trouble.to(reading, event="check", cond="retry_due", unless="asked_to_wait", on="read")
 
-    meanings = {"retry_due": "its growing wait was over, or the check was asked for by hand"}
+    meanings = {
+        "retry_due": "its growing wait was over, or the check was asked for by hand",
+        "asked_to_wait": "its server had asked to be left alone for longer",
+    }
 
 
 class MailChart(Chart):
@@ -60,43 +63,55 @@ class MailChart(Chart):
     title = "mail"
 
     class kept(State.Compound):
-        arrived = State(initial=True)
-        extracting = State()
-        deciding = State()
-        postponed = State()
-        queued = State()
+        class unsorted(State.Compound, initial=True):
+            arrived = State(initial=True)
+            extracting = State()
+            deciding = State()
+            postponed = State()
+            queued = State()
+
         shown = State()
 
     skipped = State(final=True)
     dismissed = State(final=True)
     gone = State(final=True)
 
-    kept.arrived.to(
-        kept.extracting, event="sort", cond="has_helpers", unless="daily_cap_reached", on="extract"
+    kept.unsorted.arrived.to(
+        kept.unsorted.extracting, event="sort", cond="has_helpers", unless="daily_cap_reached", on="extract"
     )
-    kept.arrived.to(kept.queued, event="sort", cond="has_model", unless="has_helpers")
-    kept.arrived.to(kept.shown, event="sort", cond="rules_pick", unless="has_helpers", on="show_by_rules")
-    kept.arrived.to(skipped, event="sort", unless="has_helpers", on="count_sorted")
+    kept.unsorted.arrived.to(kept.unsorted.queued, event="sort", cond="has_model", unless="has_helpers")
+    kept.unsorted.arrived.to(
+        kept.shown, event="sort", cond="rules_pick", unless="has_helpers", on="show_by_rules"
+    )
+    kept.unsorted.arrived.to(skipped, event="sort", unless="has_helpers", on="count_sorted")
 
-    kept.extracting.to(kept.arrived, event="replied", cond=["reply_readable", "daily_cap_reached"])
-    kept.extracting.to(kept.deciding, event="replied", cond="reply_readable", on="decide")
-    kept.extracting.to(kept.postponed, event="replied errored", on="postpone")
-    kept.deciding.to(
+    kept.unsorted.extracting.to(
+        kept.unsorted.arrived, event="replied", cond=["reply_readable", "daily_cap_reached"]
+    )
+    kept.unsorted.extracting.to(kept.unsorted.deciding, event="replied", cond="reply_readable", on="decide")
+    kept.unsorted.extracting.to(kept.unsorted.postponed, event="replied errored", on="postpone")
+    kept.unsorted.deciding.to(
         kept.shown, event="replied", cond=["reply_readable", "helper_picks"], on="show_by_helpers"
     )
-    kept.deciding.to(skipped, event="replied", cond="reply_readable", on="count_sorted")
-    kept.deciding.to(kept.postponed, event="replied errored", on="postpone")
-    kept.arrived.from_(kept.extracting, kept.deciding, event="restarted")
-    kept.postponed.to(kept.arrived, event="sort", cond="retry_due", on="sort_again")
+    kept.unsorted.deciding.to(skipped, event="replied", cond="reply_readable", on="count_sorted")
+    kept.unsorted.deciding.to(kept.unsorted.postponed, event="replied errored", on="postpone")
+    kept.unsorted.arrived.from_(kept.unsorted.extracting, kept.unsorted.deciding, event="restarted")
+    kept.unsorted.postponed.to(kept.unsorted.arrived, event="sort", cond="retry_due", on="sort_again")
 
-    kept.queued.to(kept.shown, event="answered", cond="run_picks", on="show")
-    kept.queued.to(skipped, event="answered", on="count_sorted")
-    kept.queued.to(kept.arrived, event="sort", cond="has_helpers", on="sort_again")
-    kept.queued.to(kept.arrived, event="sort", unless="has_model", on="sort_again")
+    kept.unsorted.queued.to(kept.shown, event="answered", cond="run_picks", on="show")
+    kept.unsorted.queued.to(kept.shown, event="answered", cond="may_be_meant", on="show_in_doubt")
+    kept.unsorted.queued.to(skipped, event="answered", on="count_sorted")
+    kept.unsorted.queued.to(kept.unsorted.arrived, event="sort", cond="has_helpers", on="sort_again")
+    kept.unsorted.queued.to(kept.unsorted.arrived, event="sort", unless="has_model", on="sort_again")
+
+    kept.unsorted.to(None, event="timer", cond="rules_pick", on=["show_meanwhile", "report_wait"])
+    kept.unsorted.to(None, event="timer", on="report_wait")
+    kept.unsorted.to(kept.shown, event="crowded", cond="rules_pick", on="show_by_rules")
+    kept.unsorted.to(skipped, event="crowded", on="count_sorted")
 
     kept.to(None, event="drafted", on="note_draft")
     kept.shown.to(gone, unless="for_brief")
-    kept.shown.to(dismissed, event="dismiss", on="remember_sender")
+    kept.to(dismissed, event="dismiss", on="remember_sender")
     kept.shown.to(gone, event="new_day", cond="too_old")
     kept.shown.to(gone, event="new_day", cond="seen_by_owner", unless="awaits_reply")
     kept.to(None, event="out_of_reach", cond="has_copy", on="turn_to_copy")
@@ -110,6 +125,7 @@ class MailChart(Chart):
         "rules_pick": "the built-in rules found it important",
         "helper_picks": "the helper model found it important",
         "run_picks": "the run named it as important",
+        "may_be_meant": "the run named a mail that it was not handed, and may have meant this one",
         "reply_readable": "the helper's reply was the JSON that was asked for",
         "retry_due": "its growing wait was over",
         "too_old": "it had been in the brief for as long as it may",

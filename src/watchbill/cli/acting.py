@@ -15,6 +15,11 @@ from watchbill.workflows.wording import outcome_of
 
 app = typer.Typer()
 
+_NOT_TEXT = (
+    *("command", "checks", "checklist", "pass_env", "channels", "retry"),
+    *("keep_thread", "urgent", "allow_recursive_scheduling"),
+)
+
 Keys = Annotated[
     list[str],
     typer.Argument(metavar="KEY=VALUE...", help='Keys of [routines.*], like every=1h prompt="Say hello".'),
@@ -113,12 +118,14 @@ def emit(
     event: str,
     home: Home,
     data: Annotated[str | None, typer.Option(help="JSON for the runs that it starts.")] = None,
+    id: Annotated[str | None, typer.Option("--id", help="An event with an id counts once.")] = None,
     as_json: AsJson = False,
 ) -> None:
     """Trigger the routines that are `on` an event."""
-    answer = call(home, "emit", event=event, data=None if data is None else decode(data, "--data"))
+    answer = call(home, "emit", event=event, data=None if data is None else decode(data, "--data"), id=id)
     reached = {"Triggered": answer["routines"], "Moved instance": answer["instances"]}
     done = " ".join(f"{verb} {', '.join(names)}." for verb, names in reached.items() if names)
+    done = f"{event} with that id was taken before." if answer["duplicate"] else done
     _report(answer, as_json, done or f"No routine is on and waiting for {event}.")
 
 
@@ -170,6 +177,12 @@ def dismiss(item: str, home: Home, as_json: AsJson = False) -> None:
 
 
 @app.command()
+def close(problem: str, home: Home, as_json: AsJson = False) -> None:
+    """Take a problem off the list. It opens anew if it happens again."""
+    _report(call(home, "close_problem", problem=problem), as_json, "Closed.")
+
+
+@app.command()
 def draft(item: str, home: Home, as_json: AsJson = False) -> None:
     """Have a reply drafted to a mail in the brief. It is saved among your drafts, and never sent."""
     answer = call(home, "draft", item=item, wait=True)
@@ -184,9 +197,7 @@ def _keys(pairs: list[str]) -> dict[str, Any]:
     for key, equals, value in (pair.partition("=") for pair in pairs):
         if not equals:
             raise InputError(f"{key!r} has no value. Write it like every=1h.")
-        is_toml = key in ("command", "checks", "keep_thread", "allow_recursive_scheduling") and value[
-            :1
-        ] in tuple("[tf")
+        is_toml = key in _NOT_TEXT and (value.startswith(("[", "{")) or value in ("true", "false"))
         try:
             keys[key] = tomllib.loads(f"value = {value}")["value"] if is_toml else value or None
         except RecursionError:

@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from watchbill.cli.access import call
-from watchbill.cli.options import AsJson, Home, print_json
+from watchbill.cli.options import AsJson, Home, print_json, say
 
 app = typer.Typer()
 
@@ -16,6 +16,20 @@ def status(home: Home, as_json: AsJson = False) -> None:
     from watchbill.cli.printing import print_status
 
     (print_json if as_json else print_status)(call(home, "status"))
+
+
+@app.command()
+def problems(home: Home, as_json: AsJson = False) -> None:
+    """List what is wrong, since when, why, and what to do."""
+    from watchbill.cli.printing import print_problems
+
+    status = call(home, "status")
+    if as_json:
+        print_json(status["problems"])
+    elif status["problems"]:
+        print_problems(status)
+    else:
+        say("Nothing is wrong just now.")
 
 
 @app.command()

@@ -1,5 +1,6 @@
 """Commands that carry a home elsewhere, save it and bring it back."""
 
+import re
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -25,6 +26,10 @@ def move(
     export: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Freeze this home, and write its move.")
     ] = None,
+    to: Annotated[
+        str, typer.Option(metavar="ID", help="With --export: the one home that may import it, and run it.")
+    ] = "",
+    identify: Annotated[bool, typer.Option("--id", help="Print this home's id, for --to.")] = False,
     arriving: Annotated[
         Path | None, typer.Option("--import", metavar="FILE", help="Take a move into this home.")
     ] = None,
@@ -47,10 +52,11 @@ def move(
 
     Each step is safe to repeat. Whatever cut one short, run it again.
     """
-    ways = (undo or destination, export, arriving, give_back)
-    if sum(map(bool, ways)) != 1 or ((receipt or force) and not undo) or (receipt and destination):
+    ways = (undo or destination, export, arriving, give_back, identify)
+    stray = ((receipt or force) and not undo) or (receipt and destination) or (to and not export)
+    if sum(map(bool, ways)) != 1 or stray:
         raise InputError(
-            "Give one of: DEST_HOME, --export FILE, --import FILE, --give-back FILE, "
+            "Give one of: DEST_HOME, --id, --export FILE [--to ID], --import FILE, --give-back FILE, "
             "--undo DEST_HOME, --undo --receipt FILE, --undo --force."
         )
     if destination and (destination := destination.expanduser()).resolve() == home.resolve():
@@ -60,7 +66,10 @@ def move(
     elif destination:
         report = _move(home, destination)
     elif export:
-        report = _export(home, export)
+        report = _export(home, export, to.strip().lower())
+    elif identify:
+        answer = call(home, "identify")
+        report = answer, [answer["home"]]
     elif give_back:
         report = _give_back(home, give_back)
     else:
@@ -93,13 +102,19 @@ def _arrived(answer: "Json", destination: Path) -> Report:
     return answer, [f"The move {done} in {destination}. Its source stays frozen.", *lines, *answer["notes"]]
 
 
-def _export(home: Path, file: Path) -> Report:
+def _export(home: Path, file: Path, to: str) -> Report:
     from watchbill.store.archive import check_writable, write_archive
 
     check_writable(file, "move")
+    if to and not re.fullmatch(r"[0-9a-f]{16}", to):
+        raise InputError(
+            f"{to[:80]!r} is not a home's id. Get it with `watchbill move --id` in the other home."
+        )
     frozen = call(home, "freeze", wait=True)
-    write_archive(file, call(home, "export_move"))
+    write_archive(file, call(home, "export_move", to=to))
     next_step = f"In the other home, run `watchbill move --import {file.name}`."
+    if not to:
+        next_step += " Without --to, its routines arrive paused."
     return {"move": frozen["move"], "file": str(file)}, [f"This home is frozen. Wrote {file}. {next_step}"]
 
 

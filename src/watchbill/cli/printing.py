@@ -65,6 +65,11 @@ def _mail(row: Json) -> tuple[Text, Text]:
     )
 
 
+def _result_time(row: Json, brief: Json) -> str:
+    at = datetime.fromisoformat(row["at"])
+    return f"{at:%H:%M}" if row["at"].startswith(brief["day"]) else f"{at:%a %H:%M}"
+
+
 def brief_panel(brief: Json) -> Panel:
     sections = (
         (
@@ -81,7 +86,7 @@ def brief_panel(brief: Json) -> Panel:
             "Routines",
             "magenta",
             [
-                (_text(f"{row['at'][11:16]} {row['routine']}", "cyan"), _text(row["text"]))
+                (_text(f"{_result_time(row, brief)} {row['routine']}", "cyan"), _text(row["text"]))
                 for row in brief["routines"]
             ],
         ),
@@ -157,11 +162,20 @@ def print_status(status: Json) -> None:
             f"A {each['kind']} message for {each['channel']} is {each['state']}."
             for each in status["deliveries"]
         ),
-        *(f"Problem: {problem}" for problem in status["problems"]),
     ]
     for line in lines:
         console.print(_text(line, "yellow"), soft_wrap=True)
+    print_problems(status)
     console.print(_text(f"Times are in {status['zone']}. Spent today: ${status['spent_today']:.2f}.", "dim"))
+
+
+def print_problems(status: Json) -> None:
+    console = Console()
+    for problem in status["problems"]:
+        console.print(_text(f"Problem: {problem['text']}", "yellow"), soft_wrap=True)
+        often = f"{wording.count(problem['count'], 'time')} since {_moment(problem['since'], status)}"
+        for line in (*problem["details"], f"{often}. To close it: watchbill close {problem['id']}"):
+            console.print(_text(f"  {line}", "dim"), soft_wrap=True)
 
 
 def _summary(routine: Json) -> str:
@@ -204,13 +218,14 @@ def print_incidents(incidents: list[Json], status: Json) -> None:
             incident["routine"] or incident["bot"],
             incident["thread"],
             incident["cause"],
+            "open" if incident["open"] else "over",
             incident["to"],
             " ".join(incident["done"]) or _WITHOUT_ACTION.get(incident["state"], ""),
         )
         for incident in incidents
     ]
     if rows:
-        print_table(("Raised", "Of", "Thread", "Cause", "To", "What was done"), rows)
+        print_table(("Raised", "Of", "Thread", "Cause", "Now", "To", "What was done"), rows)
     else:
         print("There are no incidents.")
 

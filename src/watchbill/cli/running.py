@@ -150,7 +150,7 @@ def tick(home: Home, as_json: AsJson = False) -> None:
         for record in (*checks, *runs)
         if "cause" in record
     ]
-    for trouble in troubles or problems:
+    for trouble in troubles or [problem["text"] for problem in problems]:
         say(f"Trouble. {trouble}")
 
 

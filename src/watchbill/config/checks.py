@@ -77,6 +77,8 @@ def check_routine(config: Config, name: str, routine: RoutineConfig) -> None:
     _known(f"{key}.bot", routine.bot, "bot", config.bots)
     _known(f"{key}.gate", routine.gate, "bot", config.bots)
     _known(f"{key}.model", routine.model, "model", config.models)
+    for channel in routine.channels:
+        _known(f"{key}.channels", channel, "channel", config.channels)
     _gated(config, f"{key}.grant", routine.grant)
     for schedule, period in (("every", routine.every), ("idle", routine.idle)):
         if period is not None and period < config.limits.min_period:
@@ -98,7 +100,7 @@ def _check_model_work(config: Config, key: str, routine: RoutineConfig) -> None:
         raise ConfigError(f"{key}.model", f"it has no model to run on. {fix}")
     if model and routine.max_cost is not None:
         _priced(config, f"{key}.max_cost", model)
-    if routine.access == "read-and-draft":
+    if routine.read_and_draft:
         if model and not routine.checks and config.models[model].api == "command":
             raise ConfigError(
                 f"{key}.access", f"{model} is an agent whose tools cannot be confined. Name another."

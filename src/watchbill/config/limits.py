@@ -24,7 +24,14 @@ class Limits(Section):
     on_time: Wait = timedelta(seconds=60)
     max_catch_up: Count = 24
     catch_up_pace: Duration = timedelta(seconds=1)
+    clock_error: Wait = timedelta(hours=24)
+
+    # Events
+    max_rounds: Count = 10
+    keep_event_ids: Wait = timedelta(days=7)
+    max_event_ids: Count = 100_000
     # Runs
+    max_running: Count = 64
     busy_wait: Duration = timedelta(hours=1)
     retry_wait: Wait = timedelta(seconds=15)
     rate_limit_wait: Wait = timedelta(seconds=60)
@@ -36,6 +43,7 @@ class Limits(Section):
     max_text: Count = 100_000
     approval_expiry: Wait = timedelta(hours=24)
     memory_notes: Count = 50
+    keep_outside_text: Wait = timedelta(hours=24)
     # Workflows
     max_instances: Count = 100
     max_workflow_steps: Count = 100
@@ -43,16 +51,19 @@ class Limits(Section):
     deferral_wait: Wait = timedelta(seconds=30)
     max_deferrals: Annotated[int, Field(ge=0), NotASwitch] = 10
     shortest_finding: Count = 8
+    repeat_finding: Duration = timedelta(hours=24)
     # Delivery
     delivery_wait: Wait = timedelta(seconds=30)
     delivery_max_wait: Wait = timedelta(minutes=10)
     message_expiry: Wait = timedelta(hours=48)
+    max_waiting_messages: Count = 10_000
     # Watches
     boot_delay: Duration = timedelta(minutes=2)
     probe_wait: Wait = timedelta(minutes=1)
     first_mail: Duration = timedelta(hours=24)
     calendar_ahead: Wait = timedelta(hours=36)
     batch: Count = 50
+    mail_wait: Wait = timedelta(minutes=10)
     max_waiting_mail: Count = 1_000
     max_meetings: Count = 500
     seen_mail: Count = 2_000

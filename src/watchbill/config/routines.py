@@ -16,7 +16,10 @@ from watchbill.config.fields import (
     FilePath,
     Hours,
     Moment,
+    Names,
+    NotASwitch,
     OneOrMany,
+    Period,
     Reference,
     Section,
     Variables,
@@ -75,11 +78,26 @@ class Checklist(Section):
         return self
 
 
+class Retry(Section):
+    """Written as a number of attempts, or as a table."""
+
+    attempts: Annotated[Count, Field(le=1_000)] = 3
+    wait: Wait = timedelta(seconds=15)
+    factor: Annotated[float, Field(ge=1, le=100), NotASwitch] = 2
+    max_wait: Wait = timedelta(hours=1)
+    jitter: Annotated[float, Field(ge=0, lt=1), NotASwitch] = 0.1
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_short_form(cls, value: object) -> object:
+        return value if isinstance(value, dict | Retry) else {"attempts": value}
+
+
 class RoutineConfig(Section):
     title: Annotated[str, Field(max_length=200)] = ""
 
     cron: Cron | None = None
-    every: Duration | None = None
+    every: Period | None = None
     at: Moment | None = None
     on: EventName | None = None
     idle: Duration | None = None
@@ -105,8 +123,11 @@ class RoutineConfig(Section):
     max_tokens: Count | None = None
     stall: Wait | None = None
     time_limit: Wait | None = None
+    retry: Retry | None = None
     allow_recursive_scheduling: bool = False
     deliver: Annotated[Literal["message", "brief"], AnyCase] = "message"
+    channels: Names = ()
+    urgent: bool = False
 
     checklist: Checklist | None = None
     gate: str | None = None
@@ -115,7 +136,7 @@ class RoutineConfig(Section):
     keep_thread: bool = False
 
     checks: Annotated[tuple[Check, ...], OneOrMany] = ()
-    access: Annotated[Literal["grant", "read-and-draft"], AnyCase] = "grant"
+    access: Annotated[Literal["grant", "read-and-draft"], AnyCase] | None = None
 
     @model_validator(mode="after")
     def _is_one_kind(self) -> Self:
@@ -132,6 +153,8 @@ class RoutineConfig(Section):
             raise ValueError(
                 "runs code, which read-and-draft cannot confine. Use a prompt, or remove access."
             )
+        if self.retry and self.kind != "task":
+            raise ValueError(f"is a {self.kind}, which tries again by itself. Remove retry.")
         if self.overlap == "parallel" and not self.workflow:
             raise ValueError("is not a workflow, so its runs cannot be parallel. Use skip or queue.")
         if self.workflow and self.grant == "notify" and self.workflow.has("ask", "approve"):
@@ -153,6 +176,14 @@ class RoutineConfig(Section):
         return (
             self.workflow.has("prompt") if self.workflow else self.prompt is not None or self.kind != "task"
         )
+
+    @property
+    def reads_outside_text(self) -> bool:
+        return "mail" in self.checks or "calendar" in self.checks
+
+    @property
+    def read_and_draft(self) -> bool:
+        return self.access == "read-and-draft" or (self.access is None and self.reads_outside_text)
 
     @property
     def parallel(self) -> bool:

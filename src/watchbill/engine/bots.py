@@ -28,11 +28,19 @@ def is_busy(context: Context, bot: str) -> bool:
     return bool(context.memory.working[bot]) or (until is not None and until > context.now)
 
 
-def note_told(context: Context, bot: str, routine: str, text: str) -> None:
+def note_told(context: Context, bot: str, routine: str, text: str, *, confined: bool) -> None:
     """In a conversation, the bot knows what its routines lately told the person."""
     kept = context.tables.save(context.bot(bot))
-    kept.told = [*kept.told, {"at": context.stamp, "routine": routine, "text": text[:MAX_TOLD_LENGTH]}][
-        -MAX_TOLD:
+    told = {"at": context.stamp, "routine": routine, "text": text[:MAX_TOLD_LENGTH], "confined": confined}
+    kept.told = [*kept.told, told][-MAX_TOLD:]
+
+
+def lately_told(context: Context, bot: str, *, with_outside_text: bool) -> list[Json]:
+    oldest = context.now - context.limits.keep_outside_text
+    return [
+        told
+        for told in context.bot(bot).told
+        if not told["confined"] or (with_outside_text and datetime.fromisoformat(told["at"]) > oldest)
     ]
 
 

@@ -43,6 +43,9 @@ class Memory:
     """Bot → runs and incidents, in the order in which they came."""
     slots_waiting: defaultdict[str, dict[Key, None]] = field(default_factory=lambda: defaultdict(dict))
     """Bot → routines, likewise."""
+    executing: set[str] = field(default_factory=set)
+    waiting_for_room: dict[str, None] = field(default_factory=dict)
+    """Runs of commands and calls, in the order in which they came."""
     listeners: dict[str, list[str]] = field(default_factory=dict)
     """Event name → the routines that it triggers."""
     followers: dict[str, list[str]] = field(default_factory=dict)
@@ -79,7 +82,7 @@ class Context:
         self.output = Output()
         self.mode: Mode = "command"
         self.now = self.started = EPOCH
-        self.stamp = ""
+        self.stamp = self.nonce = ""
 
     @property
     def attending(self) -> bool:
@@ -97,10 +100,15 @@ class Context:
     def today(self) -> date:
         return self.now.astimezone(self.zone).date()
 
-    def new_id(self, prefix: str) -> str:
+    def new_number(self) -> int:
         home = self.tables.save(self.tables.home)
         home.serial += 1
-        return f"{prefix}{home.serial}"
+        return home.serial
+
+    def new_id(self, prefix: str) -> str:
+        """The number alone would repeat after a restore, a move or a copy of the home."""
+        number = self.new_number()
+        return f"{prefix}{number}-{digest(self.nonce, self.stamp)[:8]}" if self.nonce else f"{prefix}{number}"
 
     def bot(self, name: str) -> Bot:
         return self.tables.bots.get(name) or Bot(id=name)

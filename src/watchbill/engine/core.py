@@ -10,7 +10,7 @@ from datetime import datetime, timedelta
 from typing import Any
 
 from watchbill.config.home import Config
-from watchbill.engine import bots, delivery, handover, notes
+from watchbill.engine import bots, delivery, handover, notes, problems
 from watchbill.engine.agenda import Agenda
 from watchbill.engine.brief import card, morning, presence
 from watchbill.engine.commit import Commit, Snapshot
@@ -21,10 +21,10 @@ from watchbill.engine.inputs import Reload, Result, Start
 from watchbill.engine.machine import Keeper
 from watchbill.engine.moves import commands as moves
 from watchbill.engine.moves.stored_bots import with_stored_bots
-from watchbill.engine.routines import commands, declaring
+from watchbill.engine.routines import commands, declaring, events
 from watchbill.engine.runs import assignments
 from watchbill.engine.runs import commands as run_commands
-from watchbill.engine.signals import BotFreed, Configured, Slept, Started
+from watchbill.engine.signals import BotFreed, ClockSetBack, Configured, Mended, Slept, Started
 from watchbill.engine.tables import Key, Tables
 from watchbill.engine.watch import mail, meetings, setup, sources
 from watchbill.engine.workflows import commands as workflows
@@ -46,11 +46,13 @@ _CONCERNS = [
         meetings,
         run_commands,
         commands,
+        events,
         moves,
         assignments,
         workflows,
         incidents,
         setup,
+        problems,
         card,
         morning,
     )
@@ -100,6 +102,9 @@ class Engine:
         gap, context.now, context.stamp = now - context.now, now, now.isoformat()
         if gap > _SLEEP and self._working():
             context.signals.append(Slept(gap - PULSE))
+            self._drain()
+        elif gap < -PULSE:
+            context.signals += [ClockSetBack(), Configured()]
             self._drain()
         answers = [self._take(given) for given in inputs]
         self._retime()
@@ -170,17 +175,18 @@ class Engine:
         context, home = self.context, self.context.tables.home
         context.mode, context.started = start.mode, context.now
         if not home.identity:
-            context.tables.save(home).identity = start.identity
+            context.tables.save(home).identity = start.nonce
+        context.nonce = "" if start.short_ids else start.nonce
         self._configure(context.file_config)
         if start.mode != "look":
-            context.signals.append(Started())
+            context.signals += [Started(), ClockSetBack()]
 
     def _configure(self, config: Config) -> None:
         context = self.context
         declaring.check_against_state(context, config)
         context.config = with_stored_bots(config, context.tables.bots, context.tables.routines)
         context.file_config, context.limits = config, config.limits
-        context.signals.append(Configured())
+        context.signals += [Configured(), Mended("config", "file")]
         if context.attending:
             for table, documents in context.tables.by_name.items():
                 context.tables.to_retime.update(dict.fromkeys((table, key) for key in documents))

@@ -7,9 +7,10 @@ from watchbill.engine.context import BRIEF_READER, Context, tags_of
 from watchbill.engine.effects import Send
 from watchbill.engine.inputs import Result
 from watchbill.engine.machine import Concern, Machine
-from watchbill.engine.signals import Configured, Started
+from watchbill.engine.signals import Configured, Mended, Started, Trouble
 from watchbill.engine.state import Delivery
 from watchbill.engine.waits import doubling
+from watchbill.times import wording
 from watchbill.values import Failure, Json, Message, MessageKind
 
 
@@ -28,11 +29,14 @@ def tell(
     expires: datetime | None = None,
 ) -> None:
     """`link` is a path on the service's page."""
-    message = context.new_id("m")
-    for channel in context.config.channels:
+    message, spec = context.new_id("m"), context.specs.get(routine or "")
+    number, waiting = context.tables.home.serial, context.tables.deliveries
+    for channel in dict.fromkeys((spec and spec.channels) or context.config.channels):
+        if len(waiting) >= context.limits.max_waiting_messages:
+            DeliveryMachine(context, next(iter(waiting.values()))).send("crowded")
         delivery = Delivery(
             # Timers due at one moment fire in the order of their ids, so these must sort oldest first.
-            id=f"{message.removeprefix('m'):0>12}/{channel}",
+            id=f"{number:012}/{channel}",
             message=message,
             channel=channel,
             kind=kind,
@@ -45,6 +49,7 @@ def tell(
             ref=ref,
             link=link,
             meeting=meeting,
+            urgent=bool(spec and spec.urgent),
         )
         DeliveryMachine(context, delivery).send("go")
 
@@ -67,12 +72,8 @@ class DeliveryMachine(Machine[Delivery]):
         self.send("errored" if result.failure else "accepted")
 
     def finish(self) -> None:
-        delivery, home = self.document, self.context.tables.home
-        if delivery.state == "refused":
-            self.context.tables.save(home).refusals[delivery.channel] = delivery.cause
-        elif delivery.state == "delivered" and delivery.channel in home.refusals:
-            del self.context.tables.save(home).refusals[delivery.channel]
-        if delivery.run:
+        delivery = self.document
+        if delivery.run or delivery.state != "delivered":
             line = {
                 "run": delivery.run,
                 "status": delivery.state,
@@ -86,13 +87,15 @@ class DeliveryMachine(Machine[Delivery]):
     # Guards
 
     def stale(self) -> bool:
-        delivery = self.document
-        removed = delivery.channel not in self.context.config.channels
-        return removed or self.reached(delivery.expires) or self._overtaken()
+        return self.reached(self.document.expires)
 
-    def _overtaken(self) -> bool:
-        """What it tells of was decided, cancelled, moved or switched off while it waited."""
+    def channel_declared(self) -> bool:
+        return self.document.channel in self.context.config.channels
+
+    def overtaken(self) -> bool:
         delivery, tables = self.document, self.context.tables
+        if delivery.ref and self.stale():
+            return False  # The question ran out with it, and the person may never have been asked.
         if delivery.ref.startswith("run:"):
             run = tables.runs.get(delivery.run or "")
             return run is None or run.ref != delivery.ref
@@ -101,15 +104,15 @@ class DeliveryMachine(Machine[Delivery]):
             return instance is None or all(step.ref != delivery.ref for step in instance.steps)
         if delivery.meeting:
             meeting = tables.meetings.get(delivery.meeting)
-            return meeting is None or (self.is_reminder() and meeting.start != delivery.expires)
+            return meeting is None or (delivery.kind == "reminder" and meeting.start != delivery.expires)
         return delivery.kind == "brief" and self.context.watch_of(BRIEF_READER) is None
 
     def quiet_hours(self) -> bool:
         hours = self.context.config.quiet_hours
         return hours is not None and hours.holds(self.now, self.context.zone)
 
-    def is_reminder(self) -> bool:
-        return self.document.kind == "reminder"
+    def urgent(self) -> bool:
+        return self.document.kind == "reminder" or self.document.urgent
 
     def permanent(self) -> bool:
         return self.failure.kind in ("fatal", "signed_out", "out_of_credit")
@@ -119,6 +122,42 @@ class DeliveryMachine(Machine[Delivery]):
     def hold(self) -> None:
         assert self.context.config.quiet_hours
         self.document.retry_at = self.context.config.quiet_hours.closes_after(self.now, self.context.zone)
+
+    def wait_for_channel(self) -> None:
+        delivery = self.document
+        delivery.retry_at, delivery.cause = delivery.expires, "It is no longer in the config."
+        self._report_channel(delivery.cause, f"Put [channels.{delivery.channel}] back.")
+
+    def _report_channel(self, cause: str, fix: str) -> None:
+        channel = self.document.channel
+        what = f"The channel {channel} takes no messages."
+        self.context.signals.append(Trouble("channel", channel, what, cause, fix))
+
+    def _report_loss(self, cause: str) -> None:
+        """A reminder's title is a meeting's, which is not stored."""
+        delivery, context = self.document, self.context
+        if delivery.meeting:
+            which = (
+                f"the {delivery.kind} for the meeting at {delivery.expires.astimezone(context.zone):%H:%M}"
+            )
+        else:
+            which = f"{delivery.title} (run {delivery.run})" if delivery.run else delivery.title
+        detail = f"{self.now.astimezone(context.zone):%Y-%m-%d %H:%M}: {which}"
+        what, fix = f"A message never reached {delivery.channel}.", "`watchbill runs` has what a run said."
+        context.signals.append(Trouble("undelivered", delivery.channel, what, cause, fix, details=(detail,)))
+        if not self.channel_declared():
+            context.signals.append(Mended("channel", delivery.channel))
+
+    def report_expiry(self) -> None:
+        self._report_loss(f"It expired before it could be sent. {self.document.cause}".strip())
+
+    def report_refusal(self) -> None:
+        self._report_loss(f"The channel refused it. {self.failure.cause}")
+
+    def report_crowding(self) -> None:
+        self._report_loss(
+            f"It was the oldest of {wording.count(self.limits.max_waiting_messages, 'message')}."
+        )
 
     def transmit(self) -> None:
         delivery = self.document
@@ -138,6 +177,7 @@ class DeliveryMachine(Machine[Delivery]):
     def note_delivery(self) -> None:
         delivery = self.document
         delivery.cause = ""
+        self.context.signals.append(Mended("channel", delivery.channel))
         self.context.record(
             "delivery", self.tags() | tags_of(ref=delivery.ref), kind=delivery.kind, text=delivery.text
         )
@@ -146,6 +186,9 @@ class DeliveryMachine(Machine[Delivery]):
         remedy = self.failure.remedy if self.permanent() else ""
         self.document.cause = f"{self.failure.cause} {remedy}".strip()
         self.context.record("delivery_failed", self.tags(), cause=self.failure.cause)
+        self._report_channel(
+            self.failure.cause, self.failure.remedy or "Check it with `watchbill doctor --send`."
+        )
 
     def back_off(self) -> None:
         wait = doubling(self.limits.delivery_wait, self.document.attempts, self.limits.delivery_max_wait)
@@ -174,9 +217,13 @@ def _send_again(context: Context, _: Started) -> None:
 
 
 @concern.on(Configured)
-def _follow_quiet_hours(context: Context, _: Configured) -> None:
-    hours = context.config.quiet_hours
-    for delivery in _oldest_first(context):
-        held = delivery.state == "held" and context.attending
-        if held and (not hours or delivery.retry_at != hours.closes_after(context.now, context.zone)):
-            DeliveryMachine(context, delivery).wake()
+def _follow_config(context: Context, _: Configured) -> None:
+    hours, far = context.config.quiet_hours, context.now + context.limits.message_expiry
+    opens = hours and hours.closes_after(context.now, context.zone)
+    for delivery in _oldest_first(context) if context.attending else ():
+        machine = DeliveryMachine(context, delivery)
+        waits_until = opens if machine.channel_declared() else delivery.expires
+        if (delivery.state == "held" and delivery.retry_at != waits_until) or (
+            delivery.retry_at or far
+        ) > far:
+            machine.wake()

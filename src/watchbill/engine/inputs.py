@@ -1,6 +1,7 @@
 """What a driver may put into a tick."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from datetime import timedelta
 from typing import Any, Literal
 
@@ -20,8 +21,10 @@ class Start:
     """
 
     mode: Mode
-    identity: str
-    """Random text, kept if the home is new."""
+    nonce: str
+    """Random text. It keeps this start's ids apart from all others, and becomes a new home's identity."""
+    short_ids: bool = False
+    """For a simulation, whose counter nothing can take back."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -95,6 +98,9 @@ class Emit:
     event: str
     data: Any = None
     confined: bool = False
+    id: str | None = None
+    rounds: Mapping[str, int] = field(default_factory=dict)
+    """For a run's ending: how often each routine has run in the chain that led to it."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -159,7 +165,7 @@ class Export:
     """Answers with a frozen home's cargo."""
 
     to: str = ""
-    """The identity of the only home that may import it."""
+    """The identity of the only home that may import it. Without one, its routines arrive paused."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -182,3 +188,20 @@ class Undo:
 
     receipt: Json | None = None
     force: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Identify:
+    """Answers with the name by which a move is addressed to this home."""
+
+
+@dataclass(frozen=True, slots=True)
+class CloseProblem:
+    problem: str
+
+
+@dataclass(frozen=True, slots=True)
+class ConfigRefused:
+    """The file could not be loaded, so the last good config stays in force."""
+
+    cause: str

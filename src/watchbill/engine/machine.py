@@ -6,7 +6,7 @@ and actions that the chart names. Guards only read. Actions change the document 
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Any, ClassVar, Generic, TypeVar
 
 from watchbill.charts import Chart
@@ -21,6 +21,9 @@ from watchbill.values import Json
 Kept = TypeVar("Kept", bound=Document)
 Stepped = TypeVar("Stepped", bound=Charted)
 Handled = TypeVar("Handled")
+
+
+LONGEST_WAIT = timedelta(days=1)
 
 
 class EndlessLoop(WatchbillError):
@@ -52,6 +55,11 @@ class Keeper(Generic[Kept]):
 
     def reached(self, moment: datetime | None) -> bool:
         return moment is not None and moment <= self.now
+
+    def over(self, wait_ends: datetime | None) -> bool:
+        """For a wait after a failure. One that ends later than any can was set by a wrong clock."""
+        longest = max(LONGEST_WAIT, self.limits.source_max_wait, self.limits.max_backoff)
+        return wait_ends is None or not self.now < wait_ends <= self.now + longest
 
 
 class Machine(Keeper[Stepped]):

@@ -24,9 +24,6 @@ class NoteMachine(Machine[Note]):
     def own_gate(self) -> bool:
         return self.context.config.ingest_gate not in (None, "builtin")
 
-    def builtin_gate(self) -> bool:
-        return self.context.config.ingest_gate == "builtin"
-
     def tainted(self) -> bool:
         return any(self.document.origin[flag] for flag in ("confined", "refused", "blocked"))
 

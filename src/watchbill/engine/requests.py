@@ -7,7 +7,6 @@ from datetime import datetime
 from watchbill.engine.context import Context, tags_of
 from watchbill.engine.delivery import tell
 from watchbill.engine.state import Run
-from watchbill.engine.tables import Tables
 from watchbill.errors import InputError, Refused
 from watchbill.values import Json, MessageKind
 
@@ -28,7 +27,9 @@ class Request:
 
 def requests(context: Context) -> Iterator[Request]:
     for run in context.tables.runs.values():
-        if run.ref:
+        if run.ref and not run.calls:
+            yield Request(run.ref, run, run.asked, False, run.resume_at)
+        elif run.ref:
             call = run.calls[0]
             yield Request(
                 run.ref, run, run.asked, call.name == "ask_person", run.resume_at, call.name, call.arguments
@@ -71,10 +72,3 @@ def nothing_waits(ref: str) -> Refused:
 def wrong_decision(ref: str, decision: str) -> InputError:
     wanted = "an answer" if decision == "approve" else "an approval"
     return InputError(f"{ref} waits for {wanted}. Give that, or deny it.")
-
-
-def stranding(tables: Tables, run: Run) -> str:
-    return (
-        f"{run.routine}: instance {run.id} stands in {tables.instances[run.id].state}, which its workflow no "
-        f"longer has in that form. Put it back to go on, or end it with `watchbill stop {run.id}`."
-    )

@@ -1,10 +1,10 @@
 """What concerns tell each other within a tick, so that none has to know who listens."""
 
 from dataclasses import dataclass
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from watchbill.engine.inputs import Emit, Resolve
-from watchbill.engine.state import Outcome, Run
+from watchbill.engine.state import Notice, Outcome, ProblemKind, Run
 from watchbill.values import Failure
 
 
@@ -23,6 +23,43 @@ class Slept:
     span: timedelta
 
 
+@dataclass(frozen=True, slots=True)
+class ClockSetBack:
+    """It was, or may have been while the service was down."""
+
+
+@dataclass(frozen=True, slots=True)
+class Trouble:
+    """Opens a problem, or says that it has happened again."""
+
+    kind: ProblemKind
+    subject: str
+    what: str
+    cause: str
+    fix: str
+    routine: str | None = None
+    notice: Notice = "none"
+    details: tuple[str, ...] = ()
+    until: datetime | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Mended:
+    kind: ProblemKind
+    subject: str
+
+
+@dataclass(frozen=True, slots=True)
+class Advised:
+    routine: str
+    advice: str
+
+
+@dataclass(frozen=True, slots=True)
+class RoomFreed:
+    """A command or a call has stopped working."""
+
+
 @dataclass(slots=True)
 class RunEnded:
     run: Run
@@ -31,6 +68,10 @@ class RunEnded:
     failure: Failure | None = None
     silence: str = ""
     """Why it had nothing to report."""
+    finding: str = ""
+    """A digest of what a heartbeat sent."""
+    too_long: bool = False
+    """Its batch did not fit the model, and a smaller one may."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -78,6 +78,10 @@ class Tables:
         self.incidents = load(state.Incident)
         self.cases = load(state.Case)
         self.streaks = load(state.Streak)
+        self.problems = load(state.Problem)
+        self.seen_events = self.by_name["seen_events"] = dict(
+            sorted(load(state.SeenEvent).items(), key=lambda item: item[1].at)
+        )
         self._runs_by: dict[tuple[str, str | None], dict[str, state.Run]] = {}
         for run in self.runs.values():
             self._index(run)

@@ -9,7 +9,7 @@ from watchbill.engine.brief import card, rows
 from watchbill.engine.brief.entries import thread_of
 from watchbill.engine.context import BRIEF_READER, Context
 from watchbill.engine.moves.commands import FROZEN
-from watchbill.engine.requests import requests, stranding
+from watchbill.engine.requests import requests
 from watchbill.engine.routines.machine import RoutineMachine
 from watchbill.engine.state import Routine, Run
 from watchbill.engine.watch.meetings import MeetingMachine
@@ -47,11 +47,13 @@ def routine(context: Context, name: str) -> Json:
         "bot": machine.owner,
         "schedule": schedule_in_words(spec),
         "zone": str(machine.schedule.zone),
-        "next_slot": iso(kept.next_slot) if kept.state != "handed-over" else None,
+        "next_slot": iso(machine.schedule.first_active(kept.next_slot))
+        if kept.state != "handed-over"
+        else None,
         "retry_at": iso(kept.retry_at),
         "run": kept.run,
         "grant": spec.grant,
-        "access": spec.access,
+        "access": "read-and-draft" if spec.read_and_draft else "grant",
         "declared_in": "file" if name in context.config.routines else "store",
         "last_outcome": kept.last_outcome,
         "trouble": kept.trouble,
@@ -86,7 +88,7 @@ def _status_line(context: Context, kept: Routine, spec: RoutineConfig) -> str:
         return wording.moment(instant, context.zone, context.now)
 
     parts = []
-    if spec.access == "read-and-draft":
+    if spec.read_and_draft:
         parts.append("Only reads and drafts.")
     if spec.checks:
         parts.append(f"Last checked {when(kept.checked_at)}." if kept.checked_at else "Has not checked yet.")
@@ -102,6 +104,10 @@ def _status_line(context: Context, kept: Routine, spec: RoutineConfig) -> str:
         parts.append(
             "It has expired." if kept.paused_because == "expired" else "Another briefing routine is on."
         )
+    if kept.paused_because == "arrived":
+        parts.append("It came by a move that named no destination.")
+    if kept.paused_because == "restored":
+        parts.append("A restore paused it, as another home may run it.")
     if kept.paused_because == "moved":
         parts.append("A move was undone, and the other home does this again.")
     return " ".join(parts)
@@ -164,38 +170,14 @@ def approvals(context: Context) -> list[Json]:
     ]
 
 
-def problems(context: Context) -> list[str]:
-    tables = context.tables
-    no_watch = (
-        [f"No source can be reached yet, so there is no watch. {tables.setup.trouble}"]
-        if tables.setup.trouble
-        else []
-    )
+def problems(context: Context) -> list[Json]:
+    plain = ("id", "kind", "routine", "what", "cause", "advice", "fix", "text", "count")
     return [
-        *([FROZEN] if tables.home.frozen else []),
-        *no_watch,
-        *(stranding(tables, kept) for kept in tables.runs.values() if kept.state == "stranded"),
-        *(
-            f"{source.source} cannot be read. {source.trouble}"
-            for source in tables.sources.values()
-            if source.trouble
-        ),
-        *(
-            f"{source.source}: skipped {item}"
-            for source in tables.sources.values()
-            for item in source.unreadable
-        ),
-        *(
-            f"A message waits for {each.channel}. {each.cause}"
-            for each in tables.deliveries.values()
-            if each.cause
-        ),
-        *(
-            f"{channel} refused its last message, which is lost. {cause}"
-            for channel, cause in tables.home.refusals.items()
-            if channel in context.config.channels
-        ),
-        *(entry.text for entry in tables.brief.problems.values()),
+        {name: getattr(problem, name) for name in plain}
+        | {"since": iso(problem.since), "last": iso(problem.last), "details": list(problem.details)}
+        for problem in sorted(
+            context.tables.problems.values(), key=lambda problem: (problem.since, problem.id)
+        )
     ]
 
 
@@ -292,7 +274,7 @@ def _why_off(context: Context) -> str:
     if context.tables.setup.state == "done":
         return "The watch was deleted or given back. For a brief, add [routines.watch] to watchbill.toml."
     if context.tables.setup.trouble:
-        return problems(context)[0]
+        return f"No source can be reached yet, so there is no watch. {context.tables.setup.trouble}"
     if context.config.mail or context.config.calendars:
         return "Nothing has been checked yet. Run `watchbill tick`."
     return "There is no watch yet. Add mail or a calendar to watchbill.toml, then run `watchbill tick`."

@@ -97,7 +97,9 @@ class Runs:
         reason = self.voice.because(step)
         if step["to"] in _ENDS:
             return
-        if step["event"] == "restarted":
+        if step["event"] == "restarted" and step["to"] == "parked":
+            entry.note(f"A restart cut it off, so at {when} it asked you whether to repeat that.")
+        elif step["event"] == "restarted":
             entry.note(f"A restart cut it off, and it was picked up at {when}.")
         elif step["to"] == "waiting":
             entry.note(f"At {when} it hit a failure and waited to try again, because {reason}.")

@@ -19,6 +19,8 @@ _PAUSED = {
     "person": "It is paused. Start it again with `watchbill resume {id}`.",
     "expired": "It has expired. Move or remove its `expires` to let it run again.",
     "replaced": "It is paused, because another briefing routine is on.",
+    "arrived": "It came by a move that named no destination. Start it with `watchbill resume {id}`.",
+    "restored": "A restore paused it, as another home may run it. If none does, run `watchbill resume {id}`.",
     "moved": "It is paused, because a move was undone and the other home does this again.",
 }
 _RUN_STATES = {"queued": "waits for its bot", "delegating": "waits for another bot"}

@@ -35,6 +35,14 @@ class RunningHome:
         """Routines, unfinished runs, approvals, waiting messages and problems."""
         return await self._operations.status()
 
+    async def problems(self) -> list[Json]:
+        """All that is wrong just now, oldest first."""
+        return await self._operations.problems()
+
+    async def close_problem(self, problem: str) -> Json:
+        """Takes a problem off the list. It opens anew if it happens again."""
+        return await self._operations.close_problem(problem)
+
     async def routines(self) -> list[Json]:
         """Every routine, with its state and next slot."""
         return await self._operations.routines()
@@ -79,13 +87,13 @@ class RunningHome:
         """Fires a routine now. With `wait`, the answer has its run's result."""
         return await self._operations.run(routine, wait)
 
-    async def emit(self, event: str, data: Any = None) -> Json:
-        """Triggers the routines that are `on` this event."""
-        return await self._operations.emit(event, data)
+    async def emit(self, event: str, data: Any = None, id: str | None = None) -> Json:
+        """Triggers the routines that are `on` this event. One with an `id` counts once."""
+        return await self._operations.emit(event, data, id)
 
-    async def webhook(self, event: str, data: Any = None) -> Json:
+    async def webhook(self, event: str, data: Any = None, id: str | None = None) -> Json:
         """Like `emit`, for a caller outside the home: the runs that it starts are confined."""
-        return await self._operations.webhook(event, data)
+        return await self._operations.webhook(event, data, id)
 
     async def stop(self, target: str) -> Json:
         """Stops a run, or a routine's runs."""

@@ -32,6 +32,7 @@ _WHO: dict[Role, str] = {
     "member": "the owner, admins and members",
     "webhook": "the owner, admins and the event's webhook tokens",
 }
+_ID_HEADERS = ("webhook-id", "idempotency-key", "x-github-delivery")
 _BEARER = HTTPBearer(scheme_name="bearer", auto_error=False)
 
 
@@ -118,9 +119,12 @@ def _webhook(operations: Operations) -> Endpoint:
         text = body.decode("utf-8-sig", errors="surrogateescape")
         data = None if not text.strip() else decode(text, "The body") if is_json else text
         check_arguments({"data": data})
-        emitted = await operations.webhook(event, data)
+        id = next(filter(None, map(request.headers.get, _ID_HEADERS)), None)
+        emitted = await operations.webhook(event, data, id)
         # The routines' names are not an outsider's to know.
-        return answer({"event": event, "triggered": len(emitted["routines"])})
+        return answer(
+            {"event": event, "triggered": len(emitted["routines"]), "duplicate": emitted["duplicate"]}
+        )
 
     return webhook
 

@@ -13,7 +13,7 @@ from typing import Any, Self, TextIO, TypeVar
 
 from watchbill.config.home import Config
 from watchbill.engine.context import Context
-from watchbill.engine.core import Engine, Tick
+from watchbill.engine.core import PULSE, Engine, Tick
 from watchbill.engine.effects import Cancel, Effect, ReadCalendar, ReadMail
 from watchbill.engine.inputs import Mode, Reload, Start, Stopping
 from watchbill.errors import Refused, WatchbillError
@@ -156,7 +156,7 @@ class Driver:
                 await self._retention.sweep_if_due(self.engine.context, self.clock())
             now, self._last_looked = self.clock(), time.monotonic()
             wait = LONGEST_SLEEP if self.next_moment is None else (self.next_moment - now).total_seconds()
-            if self._inputs or wait <= 0:
+            if self._inputs or wait <= 0 or now < self.engine.context.now - PULSE:
                 inputs, self._inputs, closing = self._inputs, [], self._closing
                 await self._tick(inputs)
                 if closing:

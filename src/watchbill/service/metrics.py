@@ -4,9 +4,8 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, NamedTuple, get_args
 
-from watchbill.engine import views
 from watchbill.engine.core import Tick
-from watchbill.engine.state import Outcome
+from watchbill.engine.state import Outcome, ProblemKind
 from watchbill.service.driver import Driver
 from watchbill.service.reloading import Reloader
 
@@ -89,8 +88,12 @@ class Metrics:
             for state, number in Counter(document.state for document in documents).items():
                 gauge.add_metric([state], number)
             yield gauge
+        by_kind = GaugeMetricFamily("watchbill_open_problems", "Open problems, by kind.", labels=["kind"])
+        for kind in get_args(ProblemKind):
+            by_kind.add_metric([kind], sum(problem.kind == kind for problem in tables.problems.values()))
+        yield by_kind
         for name, help, value in (
-            ("problems", "Problems with sources, channels and routines.", len(views.problems(context))),
+            ("problems", "Open problems.", len(tables.problems)),
             ("config_rejected", "1 while the config on disk is not in force.", bool(self._reloader.problem)),
             ("loop_silence_seconds", "Since the loop last read the clock.", self._driver.silence),
         ):

@@ -45,6 +45,10 @@ class Operations:
         """Routines, unfinished runs, approvals, waiting messages and problems."""
         return await self.driver.look(views.status)
 
+    async def problems(self) -> list[Json]:
+        """All that is wrong just now, oldest first."""
+        return await self.driver.look(views.problems)
+
     async def routines(self) -> list[Json]:
         """Every routine, with its state and next slot."""
         routines: list[Json] = (await self.status())["routines"]
@@ -135,9 +139,15 @@ class Operations:
         lines = (line for line in self.driver.store.history() if line["type"] == "incident")
         closed = await in_thread(lambda: list(islice(lines, limit)))
         hidden = ("at", "type", "tick")
-        return [{k: v for k, v in entry.items() if k not in hidden} for entry in (*open_ones, *closed)][
-            :limit
-        ]
+        since = {
+            each["routine"]: each["since"] for each in reversed(await self.problems()) if each["routine"]
+        }
+
+        def shown(entry: Json) -> Json:
+            lasts = entry["routine"] in since and since[entry["routine"]][:19] <= entry["raised"][:19]
+            return {k: v for k, v in entry.items() if k not in hidden} | {"open": lasts or entry in open_ones}
+
+        return [shown(entry) for entry in (*open_ones, *closed)][:limit]
 
     async def thread(self, thread: str) -> list[Json]:
         """A thread's lines, oldest first."""
@@ -176,13 +186,13 @@ class Operations:
         """Deletes a routine that lives in the store."""
         return await self._command(inputs.Delete(routine))
 
-    async def emit(self, event: str, data: Any = None) -> Json:
-        """Triggers the routines that are `on` this event."""
-        return await self._command(inputs.Emit(event, data))
+    async def emit(self, event: str, data: Any = None, id: str | None = None) -> Json:
+        """Triggers the routines that are `on` this event. One with an `id` counts once."""
+        return await self._command(inputs.Emit(event, data, id=id))
 
-    async def webhook(self, event: str, data: Any = None) -> Json:
+    async def webhook(self, event: str, data: Any = None, id: str | None = None) -> Json:
         """Like `emit`, for a caller outside the home: the runs that it starts are confined."""
-        return await self._command(inputs.Emit(event, data, confined=True))
+        return await self._command(inputs.Emit(event, data, confined=True, id=id))
 
     async def stop(self, target: str) -> Json:
         """Stops a run, or a routine's runs."""
@@ -228,11 +238,19 @@ class Operations:
         await self._remember()
         return await self._command(inputs.DraftReply(item), wait)
 
+    async def close_problem(self, problem: str) -> Json:
+        """Takes a problem off the list. It opens anew if it happens again."""
+        return await self._command(inputs.CloseProblem(problem))
+
     async def prune(self) -> Json:
         """Drops the state that no routine, source or bot owns any more."""
         return await self._command(inputs.Prune())
 
     # Moving
+
+    async def identify(self) -> Json:
+        """The name by which a move is addressed to this home."""
+        return await self._command(inputs.Identify())
 
     async def preview_move(self) -> Json:
         """An archive of what would move now. It can be checked, and not imported."""
@@ -250,7 +268,7 @@ class Operations:
         return await self._command(inputs.Freeze())
 
     async def export_move(self, to: str = "") -> Json:
-        """The archive of a frozen home. With `to`, only that home can import it."""
+        """The archive of a frozen home. Only the home `to` can import it. Without one, it arrives paused."""
         cargo = await self._command(inputs.Export(to))
         ids = thread_ids(cargo["tables"].get("bots", ()), cargo["tables"].get("routines", ()))
         threads = await in_thread(
@@ -313,7 +331,7 @@ class Operations:
         runs = self._context.tables.runs
         # An instance shows what its step asks, too.
         asked = {
-            name: {"ref": request.ref, "text": request.text}
+            name: {"ref": request.ref, "text": "\n".join([*request.run.changes, request.text])}
             for request in requests(self._context)
             for name in (request.run.id, request.run.parent)
         }
@@ -347,5 +365,5 @@ class Operations:
                 for step in instance.steps
             )
         if run.state == "queued":
-            return bool(context.memory.working[run.bot])
+            return bool(context.memory.working[run.bot]) or run.id in context.memory.waiting_for_room
         return run.resume_at is None or run.resume_at <= context.now + SOON

@@ -8,6 +8,7 @@ from pathlib import Path
 from watchbill.adapters.threads import in_thread
 from watchbill.config.home import Config
 from watchbill.config.loading import load_config, read_toml
+from watchbill.engine.inputs import ConfigRefused
 from watchbill.errors import ConfigError, WatchbillError
 from watchbill.service.driver import Driver
 from watchbill.service.saving import content_of, is_open_for_writing
@@ -122,4 +123,5 @@ class Reloader:
     async def _refuse(self, cause: str, error: Exception | None = None) -> None:
         if cause != self.problem:
             self.problem = cause
+            await self._driver.command(ConfigRefused(cause))
             log.error("config_rejected", extra={"fields": {"cause": cause}}, exc_info=error)

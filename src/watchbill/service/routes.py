@@ -16,6 +16,8 @@ class Route(NamedTuple):
 
 ROUTES = {
     "status": Route("GET", "/status", "admin"),
+    "problems": Route("GET", "/problems", "admin"),
+    "close_problem": Route("POST", "/problems/{problem}/close", "admin"),
     "next_wake": Route("GET", "/wake", "member"),
     "routines": Route("GET", "/routines", "member"),
     "routine": Route("GET", "/routines/{routine}", "member"),
@@ -46,6 +48,7 @@ ROUTES = {
     "webhook": Route("POST", "/webhooks/{event}", "webhook"),
     "stream": Route("GET", "/stream", "admin"),
     "prune": Route("POST", "/prune", "owner"),
+    "identify": Route("POST", "/move/identify", "owner"),
     "preview_move": Route("GET", "/move/preview", "owner"),
     "check_move": Route("POST", "/move/check", "owner", takes_archive=True),
     "freeze": Route("POST", "/move/freeze", "owner"),

@@ -20,18 +20,6 @@ from watchbill.service.operations import Operations
 from watchbill.service.reloading import Reloader
 from watchbill.service.tokens import Tokens
 from watchbill.store.local import LocalStore
-from watchbill.values import Json
-
-
-class _ServedOperations(Operations):
-    reloader: Reloader
-
-    async def status(self) -> Json:
-        """Routines, unfinished runs, approvals, waiting messages and problems."""
-        status = await super().status()
-        if problem := self.reloader.problem:
-            status["problems"].insert(0, f"The config was rejected, so the last good one runs. {problem}")
-        return status
 
 
 async def serve(
@@ -66,8 +54,7 @@ async def serve(
 
         log.info("starting", extra={"fields": {"home": home, "url": found_at.url}})
         async with driver:
-            operations, tokens = _ServedOperations(driver), Tokens(home)
-            operations.reloader = reloader
+            operations, tokens = Operations(driver), Tokens(home)
             app = build_app(operations, tokens)
             health.mount(app, driver, tokens, found_at.instance, reloader, metrics)
             page.mount(app, operations, tokens)

@@ -18,6 +18,7 @@ _CAUSES = {
     "usage_limit": "The simulated account is at its usage limit.",
     "signed_out": "The simulated account is signed out.",
     "out_of_credit": "The simulated account is out of credit.",
+    "too_long": "The simulated request is too long for the model.",
     "fatal": "The simulated request was refused.",
 }
 
@@ -29,6 +30,8 @@ class ScriptedModels:
     def __init__(self, replies: Sequence[Reply]) -> None:
         self.replies = list(replies)
         self.latest_incident = ""
+        self.items: set[str] = set()
+        """The ids of all mail and meetings that the scenario has."""
         self._used: dict[int, int] = {}
         self._calls = 0
 
@@ -72,7 +75,7 @@ class ScriptedModels:
             }
             calls = (ToolCall(f"call-{self._calls}", reply.tool, arguments),)
         else:
-            text = _well_formed(call, reply, config) if reply.text is None else reply.text
+            text = _well_formed(call, reply, config, self.items) if reply.text is None else reply.text
         # Without a stated count, four characters make a token.
         used = (prompt_length // 4, len(text) // 4) if reply.tokens is None else (reply.tokens, 0)
         cost = cost_of(config.models[call.model], *used) or 0.0
@@ -86,8 +89,9 @@ def _failed(reply: Reply) -> Outcome:
     return reply.takes, Failure(_CAUSES[reply.fail], reply.fail, wait=wait)
 
 
-def _well_formed(call: CallModel, reply: Reply, config: Config) -> str:
-    picked = reply.important or ()
+def _well_formed(call: CallModel, reply: Reply, config: Config, items: set[str]) -> str:
+    # One reply can serve many runs. An id that no item has is a model's slip, and stays.
+    picked = [id for id in reply.important or () if id in call.items or id not in items]
     match call.purpose:
         case "heartbeat":
             routine = config.routines.get(call.routine or "")

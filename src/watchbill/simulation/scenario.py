@@ -19,7 +19,7 @@ from watchbill.config.loading import blaming, read_toml, validate
 from watchbill.simulation.fuses import Point
 from watchbill.times import wording
 from watchbill.times.parsing import parse_duration, parse_moment
-from watchbill.values import Json
+from watchbill.values import FailureKind, Json
 
 MAX_SERIES = 100_000
 LONGEST = timedelta(days=3_660)
@@ -136,10 +136,7 @@ class Reply(Section):
     needs_reply: bool = False
     tool: str | None = None
     args: Json = {}
-    fail: (
-        Literal["transient", "rate_limit", "usage_limit", "signed_out", "out_of_credit", "fatal", "hang"]
-        | None
-    ) = None
+    fail: FailureKind | Literal["hang"] | None = None
     resets: Duration | None = None
 
     @model_validator(mode="after")

@@ -53,6 +53,8 @@ class Simulator:
 
     def schedule(self, step: Step) -> None:
         for at, single in steps.unrolled(self.scenario, step):
+            if single.do in ("mail", "meeting") and single.id:
+                self.world.models.items.add(single.id)
             heapq.heappush(self._steps, (at, next(self._order), single))
 
     def run_until(self, end: datetime) -> None:
@@ -97,7 +99,7 @@ class Simulator:
         self._away_until = None
         if self.engine is None:
             self.engine, self._has_started = Engine(self.config, self.store.load()), True
-            self._tick([Start("serve", digest(self.scenario.seed))])
+            self._tick([Start("serve", digest(self.scenario.seed), short_ids=True)])
             return
         inputs: list[object] = []
         sent, self._inputs = self._inputs, []
@@ -165,6 +167,8 @@ class Simulator:
     def shift_clock(self, by: timedelta) -> None:
         self.skew += by
         self._engine_moment = self._engine_moment and self._engine_moment - by
+        if by < timedelta() and self.engine:
+            self.send(lambda _: [])  # The service notices when it next reads the clock.
 
     def reconfigure(self, changes: Json) -> None:
         self.table, self.config = self._reconfigured(self.table, changes)

@@ -125,7 +125,7 @@ def apply(simulator: "Simulator", step: Step) -> None:
                     "run": inputs.RunNow(routine),
                     "stop": inputs.Stop(routine),
                     "assign": inputs.Assign(routine, bot),
-                    "emit": inputs.Emit(step.event or "", step.data, step.confined),
+                    "emit": inputs.Emit(step.event or "", step.data, step.confined, step.id),
                     "say": inputs.Say(bot, step.text),
                     "open": inputs.Visit(step.zone),
                     "dismiss": inputs.Dismiss(step.item or ""),

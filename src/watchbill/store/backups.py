@@ -5,8 +5,7 @@ import sys
 import tomllib
 from contextlib import ExitStack, closing, suppress
 from datetime import datetime
-from hashlib import sha256
-from itertools import groupby
+from itertools import groupby, takewhile
 from pathlib import Path
 
 import tomli_w
@@ -36,8 +35,6 @@ class _Backup(BaseModel):
     tables: dict[str, dict[str, Json]]
     history: list[Json]
     threads: dict[str, list[Json]]
-    journal_mark: str = ""
-    """A digest of the newest line of the journal, by which the home is known if its state is damaged."""
 
 
 def back_up(home: Path, now: datetime) -> Json:
@@ -51,9 +48,6 @@ def back_up(home: Path, now: datetime) -> Json:
             id: [line for line in store.thread(id) if line["tick"] <= snapshot.tick] for id in store.threads()
         }
         history = [line for line in store.history() if line["tick"] <= snapshot.tick][::-1]
-        mark = ""
-        with suppress(StoreError):  # The journal is not saved, so damage to it stops no backup.
-            mark = next((_mark(line) for line in store.journal() if line["tick"] <= snapshot.tick), "")
     backup = _Backup(
         made=now,
         config=tomli_w.dumps(config),
@@ -61,19 +55,14 @@ def back_up(home: Path, now: datetime) -> Json:
         tables=snapshot.tables,
         history=history,
         threads=threads,
-        journal_mark=mark,
     )
     return seal("backup", backup.model_dump() | {"made": now.isoformat()})
-
-
-def _mark(line: Json) -> str:
-    return sha256(disk.encode(line)).hexdigest()
 
 
 def restore(home: Path, archive: Json, now: datetime, *, resume: bool = False) -> Json:
     """The state that was there is set aside in a folder of the home, and a config that is there stays.
 
-    With `resume`, the person vouches that the home that was backed up runs nowhere else.
+    With `resume`, the person vouches that no other home runs its routines, though it has moved since.
     """
     backup, tables, declared = _checked(unseal("backup", archive))
     staging, aside = home / f"{RESTORING}.new", home / f"before-restore-{now:%Y%m%dT%H%M%S.%f}"
@@ -83,14 +72,9 @@ def restore(home: Path, archive: Json, now: datetime, *, resume: bool = False) -
         with ExitStack() as stack:
             stack.callback(lock_home(home).release)
             present = _present_state(home)
-            its_own = resume or (
-                present.home.identity == tables.home.identity
-                if present and present.home.identity
-                else _never_moved_since(home, backup)
-            )
+            # Damaged state cannot say whether the home has moved since, but its journal can.
+            its_own = resume or present is not None or not _moved_since(home, backup)
             paused = reconcile(tables, declared, present or Tables(Snapshot()), its_own=its_own, now=now)
-            # A copy must not pass for the home that was backed up, to a move or to a later restore.
-            tables.save(tables.home).identity = ""
             apply_changes(backup.tables, tables.take_changes())
             shutil.rmtree(staging, ignore_errors=True)
             stack.callback(shutil.rmtree, staging, ignore_errors=True)
@@ -150,16 +134,10 @@ def _present_state(home: Path) -> Tables | None:
     return None
 
 
-def _never_moved_since(home: Path, backup: _Backup) -> bool:
-    """Whether the journal leads back to the backup with no step of a move on the way."""
+def _moved_since(home: Path, backup: _Backup) -> bool:
     with suppress(StoreError):
-        for line in Log(_before_restoring(home, "journal")).newest_first(sys.maxsize):
-            if _mark(line) == backup.journal_mark or (
-                not backup.journal_mark and is_older(line, backup.made)
-            ):
-                return True
-            if "move" in line:
-                break
+        lines = Log(_before_restoring(home, "journal")).newest_first(sys.maxsize)
+        return any("move" in line for line in takewhile(lambda line: not is_older(line, backup.made), lines))
     return False
 
 

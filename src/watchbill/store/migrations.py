@@ -1,13 +1,14 @@
-"""The state file's format version, and the steps that bring an older one up to it."""
+"""The state's format version, and the steps that bring an older one up to it."""
 
 from collections.abc import Callable
 
+from watchbill.store.format_1 import from_format_1
 from watchbill.values import Json
 
 Tables = dict[str, dict[str, Json]]
 
-MIGRATIONS: list[Callable[[Tables], None]] = []
-"""To change the format, append a function that changes the tables in place. The first makes 1 into 2."""
+MIGRATIONS: list[Callable[[Tables], None]] = [from_format_1]
+"""To change the format, append a function that changes the tables in place."""
 
 
 def current_format() -> int:

@@ -25,6 +25,11 @@ def transcripts(lines: Sequence[Json], run: str) -> Iterator[tuple[Turn, ...]]:
         if line["role"] in ("system", "user", "assistant", "tool"):
             by_run.setdefault(first.get(line["run"]) or line["run"], []).append(line)
     own = by_run.pop(first.get(run, run), [])
+    if not any(line.get("outside_text") for line in own):
+        # What a bot said under a stranger's words must not steer a turn whose tools run unasked.
+        by_run = {
+            key: its for key, its in by_run.items() if not any(line.get("outside_text") for line in its)
+        }
     earlier: list[list[Json]] = []
     room = MAX_EARLIER_TEXT
     for others in reversed(by_run.values()):

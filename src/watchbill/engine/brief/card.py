@@ -6,13 +6,13 @@ from datetime import datetime, time, timedelta
 from functools import cached_property
 
 from watchbill.charts.brief import BriefChart
-from watchbill.engine.brief import rows
+from watchbill.engine.brief import entries, rows
 from watchbill.engine.brief.entries import thread_of
 from watchbill.engine.context import BRIEF_READER, Context, digest
 from watchbill.engine.delivery import tell
 from watchbill.engine.machine import Concern, Machine
 from watchbill.engine.signals import Configured, Switched
-from watchbill.engine.state import Brief
+from watchbill.engine.state import Brief, Entry
 from watchbill.engine.watch.mail import MailMachine
 from watchbill.engine.watch.sources import RECALL
 from watchbill.times import wording
@@ -32,7 +32,8 @@ _NEEDS = {
 
 def needs_in_words(kinds: Iterable[str]) -> str:
     """Counts only: a notification never carries a subject."""
-    return ", ".join(wording.count(number, *_NEEDS[kind]) for kind, number in Counter(kinds).items())
+    counted = Counter(_NEEDS.get(kind, ("other problem", "other problems")) for kind in kinds)
+    return ", ".join(wording.count(number, *words) for words, number in counted.items())
 
 
 def introduction(routine: str) -> str:
@@ -72,17 +73,18 @@ class BriefMachine(Machine[Brief]):
     def wake(self) -> None:
         context, brief = self.context, self.context.tables.save(self.document)
         brief.today = context.today
-        brief.results = [
-            entry for entry in brief.results if entry.at.astimezone(context.zone).date() >= brief.today
-        ]
-        brief.problems = {
-            key: entry
-            for key, entry in brief.problems.items()
-            if self.now - entry.at < self.limits.keep_in_brief
-        }
+        visit = context.tables.home.last_visit
+        if visit and brief.unseen_at and visit >= brief.unseen_at:
+            brief.unseen, brief.unseen_at = {}, None
+        entries.keep_results(context, brief.results, self._still_shown)
         for kept in list(context.tables.mail.values()):
             MailMachine(context, kept).send("new_day")
         context.memory.brief_stale = True
+
+    def _still_shown(self, entry: Entry) -> bool:
+        context = self.context
+        waits = entries.is_unseen(context, entry) and self.now - entry.at < self.limits.keep_in_brief
+        return waits or entry.at.astimezone(context.zone).date() >= context.today
 
     def _details(self) -> str:
         """While a title is not read back, it counts as unchanged."""

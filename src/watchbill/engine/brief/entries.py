@@ -1,16 +1,12 @@
-"""What other concerns put into the brief: results, problems, and counts of work done."""
+"""What other concerns put into the brief: results, and counts of work done."""
+
+from collections.abc import Callable
 
 from watchbill.engine.context import BRIEF_READER, Context
 from watchbill.engine.state import Entry
-from watchbill.values import Failure
 
 MAX_ENTRIES = 50
 MAX_RESULT, MAX_ONLY_COPY = 300, 4_000
-_MODEL_TROUBLE = {
-    "signed_out": "is signed out",
-    "out_of_credit": "is out of credit",
-    "usage_limit": "is at its usage limit",
-}
 
 
 def thread_of(bot: str) -> str:
@@ -28,39 +24,28 @@ def add_result(context: Context, routine: str, text: str, *, instead_of_message:
     if only_copy or _checks_runs(context):
         brief = context.tables.save(context.tables.brief)
         length = MAX_ONLY_COPY if only_copy else MAX_RESULT
-        shown = text if len(text) <= length else f"{text[:length]}…"
+        rest = f" (`watchbill runs {routine} --json` has it all.)" if only_copy else ""
+        shown = text if len(text) <= length else f"{text[:length]}…{rest}"
         entry = Entry(at=context.now, kind="row" if only_copy else "copy", text=shown, routine=routine)
         older = [other for other in brief.results if other.kind == "row" or other.routine != routine]
-        brief.results = [*older, entry][-MAX_ENTRIES:]
-        context.memory.brief_stale = True
+        keep_results(context, [*older, entry], lambda _: True)
     return only_copy
 
 
-def _put_problem(context: Context, key: str, entry: Entry) -> None:
+def keep_results(context: Context, entries: list[Entry], stays: Callable[[Entry], bool]) -> None:
+    """A result that has to go before the owner could see it is counted, so the brief can say where it is."""
     brief = context.tables.save(context.tables.brief)
-    brief.problems = dict([*brief.problems.items(), (key, entry)][-MAX_ENTRIES:])
+    brief.results = [entry for entry in entries if stays(entry)][-MAX_ENTRIES:]
+    for entry in entries:
+        if is_unseen(context, entry) and not any(entry is kept for kept in brief.results):
+            brief.unseen[entry.routine] = brief.unseen.get(entry.routine, 0) + 1
+            brief.unseen_at = context.now
     context.memory.brief_stale = True
 
 
-def note_problem(context: Context, routine: str, kind: str, text: str) -> None:
-    if _checks_runs(context) or routine in context.memory.briefing:
-        _put_problem(
-            context, routine, Entry(at=context.now, kind=kind, text=f"{routine} {text}", routine=routine)
-        )
-
-
-def clear_problem(context: Context, key: str) -> None:
-    if context.tables.brief.problems.pop(key, None):
-        context.tables.save(context.tables.brief)
-        context.memory.brief_stale = True
-
-
-def note_model(context: Context, model: str, failure: Failure | None) -> None:
-    if failure is None:
-        clear_problem(context, f"model:{model}")
-    elif failure.kind in _MODEL_TROUBLE:
-        text = f"The model {model} {_MODEL_TROUBLE[failure.kind]}. {failure.remedy}".strip()
-        _put_problem(context, f"model:{model}", Entry(at=context.now, kind="model", text=text))
+def is_unseen(context: Context, entry: Entry) -> bool:
+    visit = context.tables.home.last_visit
+    return entry.kind == "row" and (visit is None or visit < entry.at)
 
 
 def count_done(context: Context, what: str) -> None:

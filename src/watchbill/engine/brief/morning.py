@@ -31,6 +31,9 @@ class MorningMachine(Machine[Morning]):
         morning = self.context.config.morning
         return "" if morning is None else f"{morning} {self.context.zone}"
 
+    def planned_too_far(self) -> bool:
+        return self.document.due is not None and self.document.due > self.now + timedelta(days=2)
+
     def _oldest_of_use(self) -> datetime:
         watch = self.context.watch_of(BRIEF_READER)
         return self.now - (self.context.specs[watch.id].max_late if watch else timedelta())
@@ -51,10 +54,19 @@ class MorningMachine(Machine[Morning]):
         due = self.document.due
         return not self.just_asked and due is not None and self.reached(due + self.limits.morning_grace)
 
+    def brief_empty(self) -> bool:
+        return not (BriefMachine(self.context, self.context.tables.brief).worth_showing() or self._unsorted())
+
+    def _unsorted(self) -> int:
+        return sum(
+            kept.reader == BRIEF_READER and kept.state != "shown"
+            for kept in self.context.tables.mail.values()
+        )
+
     def plan_next(self) -> None:
         morning, at = self.document, self.context.config.morning
         after = self.now
-        if morning.due and morning.schedule == self.schedule():
+        if morning.due and morning.schedule == self.schedule() and not self.planned_too_far():
             # After days away, the newest morning may still be worth its push.
             after = max(self._oldest_of_use(), morning.due)
         morning.schedule = self.schedule()
@@ -77,16 +89,15 @@ class MorningMachine(Machine[Morning]):
             if done.get(what)
         )
         needs = needs_in_words(row["kind"] for row in rows.needs_you)
-        unsorted = sum(
-            kept.reader == BRIEF_READER and kept.state != "shown" for kept in context.tables.mail.values()
-        )
         lines = [
             f"Since your last visit I {work}." if work else "I have done nothing new since your last visit.",
             f"{needs}." if needs else "Nothing needs you.",
             f"{wording.count(len(rows.your_day), 'meeting')} today, "
             f"{wording.count(len(rows.important), 'important mail')}.",
         ]
-        if unsorted:
+        if rows.only_copies:
+            lines.append(f"{wording.count(len(rows.routines), 'result')} of routines.")
+        if unsorted := self._unsorted():
             lines.append(f"{wording.count(unsorted, 'mail')} could not be sorted yet.")
         if self.document.last_pushed is None:
             lines.append("This is your first morning brief. `morning` in watchbill.toml sets its time.")
@@ -105,5 +116,5 @@ concern = Concern({Morning.table: MorningMachine}, settle=_push_when_ready)
 @concern.on(Configured)
 def _follow_config(context: Context, _: Configured) -> None:
     machine = MorningMachine(context, context.tables.morning)
-    if machine.document.schedule != machine.schedule():
+    if machine.document.schedule != machine.schedule() or machine.planned_too_far():
         machine.send("rescheduled")

@@ -5,7 +5,7 @@ from datetime import datetime, time, timedelta
 from itertools import combinations
 
 from watchbill.engine.context import BRIEF_READER, Context, digest
-from watchbill.engine.requests import requests, stranding
+from watchbill.engine.requests import requests
 from watchbill.engine.state import KeptMeeting, Routine
 from watchbill.engine.watch.mail import shown_mail, usable_model
 from watchbill.engine.watch.meetings import join_link
@@ -50,9 +50,16 @@ def build(context: Context, watch: Routine) -> Rows:
     _add_waiting_runs(context, rows)
     _add_mail(context, rows, sources)
     _add_meetings(context, rows, sources)
-    _add_troubles(context, rows, sources)
-    for entry in context.tables.brief.results:
-        if entry.at.astimezone(context.zone).date() == context.today:
+    _add_problems(context, rows)
+    brief = context.tables.brief
+    for routine, number in brief.unseen.items():
+        text = f"{wording.count(number, 'earlier result')}. See `watchbill runs {routine}`."
+        rows.routines.append(
+            {"routine": routine, "at": _local(context, brief.unseen_at or context.now), "text": text}
+        )
+        rows.only_copies = True
+    for entry in brief.results:
+        if entry.kind == "row" or entry.at.astimezone(context.zone).date() == context.today:
             rows.routines.append(
                 {"routine": entry.routine, "at": _local(context, entry.at), "text": entry.text}
             )
@@ -85,9 +92,6 @@ def _add_waiting_runs(context: Context, rows: Rows) -> None:
     for request in requests(context):
         asks = f"{request.run.routine or request.run.bot} asks: {request.text[:300]}"
         rows.need(request.ref, "approval", asks, announce=False, ref=request.ref)
-    for run in context.tables.runs.values():
-        if run.state == "stranded":
-            rows.need(run.id, "failed", stranding(context.tables, run), announce=False)
 
 
 def _add_mail(context: Context, rows: Rows, sources: list[str]) -> None:
@@ -97,20 +101,16 @@ def _add_mail(context: Context, rows: Rows, sources: list[str]) -> None:
         if kept.reader == BRIEF_READER and kept.source in sources
     ]
     for kept in sorted(kept_mail, key=lambda kept: (not kept.needs_reply, -kept.number)):
-        if kept.state != "shown":
+        if not kept.shown_at:
             continue
         mail = context.memory.mail.get(kept.id)
         name = (mail.sender_name or mail.sender) if mail else "Someone"
         subject = (mail.subject or "(no subject)") if mail else UNAVAILABLE
         row = {"item": kept.item, "sender": mail.sender if mail else "", "name": name, "subject": subject}
         rows.important.append(row | {"reason": kept.reason, "drafted": kept.drafted})
-        rows.marks.append((kept.item, kept.drafted))
+        rows.marks.append((kept.item, kept.drafted, kept.reason))
         if kept.needs_reply:
             rows.need(f"reply/{kept.item}", "reply", f"{name} awaits your reply: {subject}", item=kept.item)
-    if stuck := sum(kept.failures > 1 and kept.state != "shown" for kept in kept_mail):
-        waiting = wording.count(stuck, "mail")
-        text = f"The helper models keep failing, and {waiting} could not be sorted. Run `watchbill doctor`."
-        rows.need("helpers", "model", text)
 
 
 def _add_meetings(context: Context, rows: Rows, sources: list[str]) -> None:
@@ -159,16 +159,16 @@ def _add_meetings(context: Context, rows: Rows, sources: list[str]) -> None:
         )
 
 
-def _add_troubles(context: Context, rows: Rows, sources: list[str]) -> None:
-    for name in sources:
-        source = context.tables.sources.get(f"{BRIEF_READER}/{name}")
-        if source and source.trouble:
-            rows.need(f"source/{name}", "source", f"{name} cannot be read. {source.trouble}")
-    for key, entry in context.tables.brief.problems.items():
-        # A failure has sent a notice of its own, which also names a model's trouble if a run met it.
-        told = entry.kind == "failed" or (entry.kind == "model" and _any_failed(context))
-        rows.need(f"{entry.kind}/{key}", entry.kind, entry.text, announce=not told)
-
-
-def _any_failed(context: Context) -> bool:
-    return any(entry.kind == "failed" for entry in context.tables.brief.problems.values())
+def _add_problems(context: Context, rows: Rows) -> None:
+    problems = sorted(context.tables.problems.values(), key=lambda problem: (problem.since, problem.id))
+    # A failure has sent a notice of its own, which also names a model's trouble if a run met it.
+    any_failed = any(problem.kind == "failed" for problem in problems)
+    for problem in problems:
+        announce = problem.notice == "brief" and not (problem.kind == "model" and any_failed)
+        rows.need(
+            f"{problem.kind}/{problem.subject}",
+            problem.kind,
+            problem.text,
+            announce=announce,
+            problem=problem.id,
+        )

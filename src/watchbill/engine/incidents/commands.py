@@ -29,7 +29,7 @@ def _run_ended(context: Context, ended: RunEnded) -> None:
     for machine in _reported_in(context, run):
         machine.ended = ended
         machine.send("turn_ended")
-    if ended.failure:
+    if ended.failure and not ended.too_long:
         routine = tables.routines.get(run.routine or "")
         incident = Incident(
             id=context.new_id("i"),

@@ -10,7 +10,7 @@ from watchbill.engine.incidents import cases, chiefs
 from watchbill.engine.incidents.report import report
 from watchbill.engine.machine import Machine
 from watchbill.engine.runs.starting import launch, own_run
-from watchbill.engine.signals import RunEnded
+from watchbill.engine.signals import Advised, RunEnded
 from watchbill.engine.state import Incident, Run, Streak
 from watchbill.values import Json
 
@@ -178,6 +178,10 @@ class IncidentMachine(Machine[Incident]):
     def note_explanation(self) -> None:
         chief, said = self.document.to, self.ended.text.strip()
         if said and not self.ended.silence:
+            if self.document.routine and not self.document.done:
+                self.context.signals.append(
+                    Advised(self.document.routine, f"{chief} says: {said[:MAX_EXPLANATION]}")
+                )
             self._note_done(f"{chief} said: {said[:MAX_EXPLANATION]}")
         elif not self.document.done:
             self._note_done(f"{chief} did nothing about it.")

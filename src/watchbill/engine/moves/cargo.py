@@ -144,6 +144,7 @@ def pack_reading(context: Context, cargo: Cargo, readers: Collection[str], sourc
             for name, ledger in tables.ledgers.items()
             if not name.startswith("seen/") or name.removeprefix("seen/") in readers
         ),
+        *tables.seen_events.values(),
         Home(reported_zone=tables.home.reported_zone, dismissed_senders=tables.home.dismissed_senders),
         Brief(announced=tables.brief.announced, results=tables.brief.results),
     )

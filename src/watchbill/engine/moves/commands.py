@@ -51,6 +51,11 @@ def _waits_for(runs: list[Run]) -> str:
     )
 
 
+@concern.on(inputs.Identify)
+def _identify(context: Context, _: inputs.Identify) -> Json:
+    return {"home": context.tables.home.identity}
+
+
 @concern.on(inputs.Freeze)
 def _freeze(context: Context, _: inputs.Freeze) -> Json:
     if not (machine := _leaving(context)):

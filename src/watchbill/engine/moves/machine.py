@@ -16,7 +16,7 @@ from watchbill.engine.moves.cargo import Cargo
 from watchbill.engine.moves.stored_bots import merged
 from watchbill.engine.routines.declaring import load_specs
 from watchbill.engine.routines.machine import RoutineMachine
-from watchbill.engine.signals import Configured, LookAtHandovers, Switched
+from watchbill.engine.signals import Configured, LookAtHandovers, Mended, Switched, Trouble
 from watchbill.engine.state import Move, Routine, Run
 from watchbill.engine.watch import sources
 from watchbill.engine.watch.setup import SetupMachine
@@ -82,6 +82,11 @@ class MoveMachine(Machine[Move]):
 
     def freeze_home(self) -> None:
         self.context.tables.save(self.context.tables.home).frozen = self.document.id
+        what, fix = (
+            "This home is frozen for a move, and starts nothing.",
+            "Use the other home, or `watchbill move --undo`.",
+        )
+        self.context.signals.append(Trouble("frozen", "home", what, "", fix))
 
     def stop_routines(self) -> None:
         for routine in self._stoppable():
@@ -106,7 +111,8 @@ class MoveMachine(Machine[Move]):
         for name, routine in theirs.routines.items():
             if name in context.specs:
                 own = context.tables.routines[name]
-                if ousted and routine.paused_because == "replaced":  # By one that stays there, paused.
+                # Either it was never turned on there, or it was replaced by one that stays there, paused.
+                if routine.paused_because == "arrived" or (ousted and routine.paused_because == "replaced"):
                     routine.paused_because = own.paused_because
                 kept = {key: getattr(own, key) for key in ("owner", "declared_bot", "assistants")}
                 declared = self._declaration_taken_back(own, routine)
@@ -144,7 +150,7 @@ class MoveMachine(Machine[Move]):
                 if spec is None or (spec.briefing and context.config.kind == "team"):
                     routine.paused_because = routine.paused_because or "removed"
                 self._routine(routine).land()
-        context.signals += [Configured(), LookAtHandovers()]
+        context.signals += [Configured(), LookAtHandovers(), Mended("frozen", "home")]
 
     # The destination
 
@@ -199,6 +205,9 @@ class MoveMachine(Machine[Move]):
     def only_checking(self) -> bool:
         return self.check_only
 
+    def addressed(self) -> bool:
+        return bool(self.cargo.to)
+
     def brings_briefing(self) -> bool:
         return any(routine.id in self.context.memory.briefing for routine in self._arrivals())
 
@@ -252,6 +261,16 @@ class MoveMachine(Machine[Move]):
         move.bots, move.were_here, move.notes = list(theirs.bots), plan.were_here, plan.notes
         move.arrived, move.declared_bots = True, list(plan.bots)
         move.sources = sorted({source.source for source in theirs.sources.values()})
+
+    def keep_paused(self) -> None:
+        on = [routine for routine in self._arrivals() if not routine.paused_because]
+        for routine in on:
+            routine.paused_because = "arrived"
+        if on:
+            self.document.notes.append(
+                "The move names no destination, so another home could take it too. Turn on in one home only, "
+                f"with `watchbill resume`: {', '.join(routine.id for routine in on)}."
+            )
 
     def _pause(self, routine: Routine, reason: str) -> bool:
         machine = self._routine(routine)

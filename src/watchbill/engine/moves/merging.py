@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from watchbill.engine.bots import MAX_TOLD
-from watchbill.engine.brief.entries import MAX_ENTRIES
+from watchbill.engine.brief.entries import keep_results
 from watchbill.engine.context import BRIEF_READER, Context, digest
 from watchbill.engine.inputs import Remember
 from watchbill.engine.state import Bot, Ledger, Source
@@ -30,17 +30,20 @@ def merge_reading(context: Context, theirs: Tables) -> None:
         if source.source in config.mail.keys() | config.calendars.keys():
             _merge_items(context, theirs, source)
             if not elsewhere:
-                tables.save(replace(source, state="ready", failures=0, retry_at=None, trouble=""))
+                tables.save(replace(source, state="ready", failures=0, retry_at=None))
     for name, ledger in theirs.ledgers.items():
         kept = tables.save(tables.ledgers.get(name) or Ledger(id=name))
         kept.digests = _joined(kept.digests, ledger.digests)[-context.limits.seen_mail :]
+    for seen in theirs.seen_events.values():
+        tables.save(seen)
     home, brief = tables.save(tables.home), tables.save(tables.brief)
     home.reported_zone = home.reported_zone or theirs.home.reported_zone
     home.dismissed_senders |= theirs.home.dismissed_senders
     if any(source.reader == BRIEF_READER for source in theirs.sources.values()):
         brief.announced = _joined(brief.announced, theirs.brief.announced)
         new = [entry for entry in theirs.brief.results if entry not in brief.results]
-        brief.results = [*brief.results, *new][-MAX_ENTRIES:]
+        brief.results = [*brief.results, *new]
+        keep_results(context, brief.results, lambda _: True)
     if context.attending:
         context.signals.append(Remember())
 
@@ -62,7 +65,7 @@ def _merge_items(context: Context, theirs: Tables, source: Source) -> None:
             and kept.item not in held
             and (kept.state == "shown" or not sorted_here)
         ):
-            tables.save(replace(kept, number=int(context.new_id(""))))
+            tables.save(replace(kept, number=context.new_number()))
     for meeting in theirs.meetings.values():
         known = tables.meetings.get(meeting.id)
         if (meeting.reader, meeting.source) == where:

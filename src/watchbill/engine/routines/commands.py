@@ -1,18 +1,16 @@
 """Turns commands and signals into events of the `routine` chart."""
 
-import json
-
-from watchbill.config.fields import parse_event_name
 from watchbill.engine.bots import must_exist
 from watchbill.engine.context import Context
 from watchbill.engine.inputs import Emit, Pause, Resume, RunNow
 from watchbill.engine.machine import Concern
+from watchbill.engine.routines.events import emit
 from watchbill.engine.routines.machine import RoutineMachine
-from watchbill.engine.signals import Checked, CheckNow, Heard, PersonActive, RunEnded, Started
-from watchbill.errors import InputError, Refused
+from watchbill.engine.signals import Checked, CheckNow, ClockSetBack, PersonActive, RunEnded, Started
+from watchbill.errors import Refused
 from watchbill.values import Json
 
-MAX_EVENT_DATA = 64_000
+MAX_ENDING_TEXT = 4_000
 
 concern = Concern()
 
@@ -69,23 +67,6 @@ def _check_now(context: Context, signal: CheckNow) -> None:
     _run_now(context, RunNow(signal.routine))
 
 
-@concern.on(Emit)
-def _emit(context: Context, command: Emit) -> Json:
-    try:
-        parse_event_name(command.event)
-    except ValueError as error:
-        raise InputError(str(error)) from None
-    if len(json.dumps(command.data)) > MAX_EVENT_DATA:
-        raise InputError(f"The event's data is over {MAX_EVENT_DATA:,} characters. Send a reference instead.")
-    triggered = []
-    for name in context.memory.listeners.get(command.event, ()):
-        machine = machine_of(context, name)
-        machine.emitted = command
-        if machine.send("triggered"):
-            triggered.append(name)
-    return {"event": command.event, "routines": triggered, "instances": context.dispatch(Heard(command))}
-
-
 @concern.on(RunEnded)
 def _run_ended(context: Context, ended: RunEnded) -> None:
     run = ended.run
@@ -95,12 +76,15 @@ def _run_ended(context: Context, ended: RunEnded) -> None:
     machine = RoutineMachine(context, routine)
     machine.ended = ended
     machine.send("run_ended" if routine.run == run.id else "instance_ended")
+    if ended.too_long:
+        return
     succeeded = ended.outcome in ("quiet", "notify", "act")
     for ending in ("ended", "succeeded" if succeeded else "failed" if ended.outcome == "failed" else None):
         event = f"{routine.id}.{ending}"
         if ending and (event in context.memory.listeners or event in context.memory.followers):
-            data = {"run": run.id, "outcome": ended.outcome, "text": ended.text[: MAX_EVENT_DATA // 16]}
-            _emit(context, Emit(event, data, run.confined))
+            data = {"run": run.id, "outcome": ended.outcome, "text": ended.text[:MAX_ENDING_TEXT]}
+            rounds = run.rounds | {routine.id: run.rounds.get(routine.id, 0) + 1}
+            emit(context, Emit(event, data, run.confined, rounds=rounds))
 
 
 @concern.on(Checked)
@@ -118,6 +102,13 @@ def _restart_idle_clocks(context: Context, _: PersonActive) -> None:
             # The clock was set back, and a slot of an earlier stretch must not pass for this one's.
             context.tables.save(routine).last_slot = context.now
         machine.send("rescheduled")
+
+
+@concern.on(ClockSetBack)
+def _check_clock(context: Context, _: ClockSetBack) -> None:
+    for name in context.specs if context.attending else ():
+        if routine := context.tables.routines.get(name):
+            RoutineMachine(context, routine).send("clock_back")
 
 
 @concern.on(Started)

@@ -11,7 +11,7 @@ from watchbill.engine.inputs import Declare, Delete, Prune, Stop
 from watchbill.engine.machine import Concern
 from watchbill.engine.routines.machine import RoutineMachine
 from watchbill.engine.routines.slots import Schedule
-from watchbill.engine.signals import Configured, CreateWatch, Switched
+from watchbill.engine.signals import Configured, CreateWatch, Mended, Switched
 from watchbill.engine.state import Document, Routine
 from watchbill.errors import ConfigError, InputError, Refused
 from watchbill.times.parsing import in_utc, zone_named
@@ -97,7 +97,7 @@ def _follow_spec(context: Context, name: str, declared: Json | None = None) -> N
     if routine.paused_because in ("removed", "expired"):
         machine.send("resume")
     elif routine.schedule != machine.schedule.fingerprint() and machine.send("rescheduled"):
-        context.signals.append(Switched(name))
+        context.signals += [Switched(name), Mended("loop", name)]
     if routine.state == "waiting-busy":
         machine.join_bot_queue()
     if spec.briefing and new and _briefing_on_its_way(context):

@@ -7,6 +7,7 @@ from watchbill.config.routines import RoutineConfig
 from watchbill.engine.bots import is_busy
 from watchbill.engine.context import digest
 from watchbill.engine.effects import ChecklistRead
+from watchbill.engine.inputs import Emit
 from watchbill.engine.machine import Machine
 from watchbill.engine.routines.slots import Due, Schedule
 from watchbill.engine.signals import RunEnded
@@ -18,6 +19,10 @@ from watchbill.values import Failure
 DAY = timedelta(hours=24)
 _COMMENT = re.compile(r"<!--(?:(?!<!--).)*?-->", re.DOTALL)
 _HEADING = re.compile(r"^[ \t]*#+(?:[^\S\n].*)?$|^[ \t]*\w.*\n[ \t]*(?:=+|-{3,})[ \t\r]*$", re.MULTILINE)
+_BARE_MARKUP = re.compile(
+    r"^[ \t]*(?:(?:```|~~~).{0,20}|[-*_ ]+|(?:[-*+]|\d+[.)])[ \t]*(?:\[ ?\])?)[ \t\r]*$", re.MULTILINE
+)
+"""A code fence, a rule, or an item with nothing in it."""
 
 
 class RoutineGuards(Machine[Routine]):
@@ -27,6 +32,7 @@ class RoutineGuards(Machine[Routine]):
     failure: Failure | None = None
     read = ChecklistRead()
     by_hand = False
+    emitted: Emit
 
     @property
     def spec(self) -> RoutineConfig:
@@ -151,7 +157,34 @@ class RoutineGuards(Machine[Routine]):
         return self.has_checklist() and self.failure is not None
 
     def checklist_empty(self) -> bool:
-        return self.has_checklist() and not _HEADING.sub("", _COMMENT.sub("", self.read.text)).strip()
+        text = _BARE_MARKUP.sub("", _HEADING.sub("", _COMMENT.sub("", self.read.text)))
+        return self.has_checklist() and not text.strip()
+
+    def batch_too_long(self) -> bool:
+        return self.ended.too_long
+
+    def looping(self) -> bool:
+        return self.emitted.rounds.get(self.document.id, 0) >= self.limits.max_rounds
+
+    def far_ahead(self, moment: datetime | None) -> bool:
+        return moment is not None and moment > self.now + self.limits.clock_error
+
+    def clock_was_wrong(self) -> bool:
+        routine, spec = self.document, self.spec
+        leapt = routine.gap is not None and routine.gap[0] <= self.now and self.far_ahead(routine.gap[1])
+        # Only a slot of the calendar can come a second time.
+        free = bool(spec.on or spec.idle or spec.checks) and self.far_ahead(routine.last_slot)
+        return leapt or free or self.far_ahead(routine.created)
+
+    def held_by_clock(self) -> bool:
+        return self.document.next_slot is not None and self.far_ahead(self.document.last_slot)
+
+    def planned_too_far(self) -> bool:
+        routine, spec = self.document, self.spec
+        if not (routine.next_slot and self.far_ahead(routine.next_slot)) or spec.at or spec.idle:
+            return False
+        first = self.schedule.first_after(max(self.now, routine.last_slot or self.now), routine.created)
+        return first is None or self.far_ahead(self.now + (routine.next_slot - first))
 
     def backoff(self) -> bool:
         return self.has_checks() and self.ended.outcome in ("failed", "stopped", "escalation-blocked")

@@ -3,11 +3,10 @@
 from datetime import datetime, timedelta
 
 from watchbill.charts.routine import RoutineChart
-from watchbill.engine.brief import entries
 from watchbill.engine.effects import ReadChecklist
 from watchbill.engine.inputs import Result
 from watchbill.engine.routines.run_actions import RunActions
-from watchbill.engine.signals import Switched
+from watchbill.engine.signals import Mended, Switched
 from watchbill.engine.waits import earliest
 from watchbill.engine.watch import sources
 
@@ -120,14 +119,13 @@ class RoutineMachine(RunActions):
             self._skip("missed", owed, cause=cause)
         self.context.cancel((routine.table, routine.id))
         self._put_down_slot()
-        routine.queued, routine.events, routine.next_slot = [], [], None
-        if routine.state != "handed-over":
-            entries.clear_problem(self.context, routine.id)
+        routine.queued, routine.next_slot = [], None
         self.context.signals.append(Switched(routine.id))
 
     def note_pause(self) -> None:
         self.document.paused_because = self.pause_reason
         self.document.touched_by_person |= self.pause_reason == "person"
+        self.context.signals += [Mended(kind, self.document.id) for kind in ("failed", "missed", "loop")]
         self._switch_off("paused")
 
     def note_expiry(self) -> None:
@@ -142,6 +140,8 @@ class RoutineMachine(RunActions):
         self._switch_off("paused")
 
     def switch_on(self) -> None:
+        if self.document.paused_because and self.far_ahead(self.document.last_slot):
+            self.forget_future()
         self.document.paused_because = ""
         self.plan_next_slot()
         self.context.signals.append(Switched(self.document.id))
@@ -157,21 +157,21 @@ class RoutineMachine(RunActions):
         """Hands it over. What it is owed goes along, and is not counted as missed."""
         routine = self.document
         queued = [*filter(None, [routine.slot]), *routine.queued]
-        next_slot, events = routine.next_slot, routine.events
+        next_slot = routine.next_slot
         routine.slot, routine.queued, routine.next_slot = None, [], None
         self.send("hand_over")
         if not self.has_checks():
-            routine.queued, routine.next_slot, routine.events = queued, next_slot, events
+            routine.queued, routine.next_slot = queued, next_slot
 
     def land(self) -> None:
         """Takes it out of `handed-over`, with what it is owed unless its schedule has changed."""
         routine = self.document
-        queued, next_slot, events = routine.queued, routine.next_slot, routine.events
+        queued, next_slot = routine.queued, routine.next_slot
         same_schedule = not self.was_paused() and routine.schedule == self.schedule.fingerprint()
-        routine.queued, routine.next_slot, routine.events = [], None, []
+        routine.queued, routine.next_slot = [], None
         self.send("landed")
         if routine.state == "idle" and not self.has_checks():
-            routine.queued, routine.events = queued, events
+            routine.queued = queued
             if same_schedule:
                 routine.next_slot = next_slot
 

@@ -1,26 +1,31 @@
 """The `routine` chart's actions on runs: starting one, and taking in how it ended."""
 
-from datetime import timedelta
+from dataclasses import replace
+from datetime import datetime, timedelta
 
 from watchbill.engine.bots import note_told
-from watchbill.engine.brief import entries
 from watchbill.engine.context import fraction, tags_of
 from watchbill.engine.delivery import tell
 from watchbill.engine.routines.guards import DAY
 from watchbill.engine.routines.slot_actions import SlotActions
 from watchbill.engine.runs import starting
+from watchbill.engine.signals import Mended, Trouble
+from watchbill.engine.state import Run
 from watchbill.engine.waits import doubling
+from watchbill.engine.watch import batch
 
-MAX_CAUSES = 20
+MAX_CAUSES = MAX_CUT_OFF = 20
 
 
 class RunActions(SlotActions):
     adopted = ""
+    confined_cause = False
     started: str | None = None
     """The instance that a `fire` started."""
 
     def start_run(self) -> None:
         routine = self.document
+        slot = routine.slot or self.firing or self.now
         self._put_down_slot()
         self._count("runs")
         if self.has_checks():
@@ -28,21 +33,36 @@ class RunActions(SlotActions):
                 *(start for start in routine.recent_runs if self.now - start < DAY),
                 self.now,
             ]
+        elif self.by_hand and routine.cut_off and f"unfinished:{routine.id}" in self.context.tables.problems:
+            self._repeat()
+            return
         elif self.spec.on and not self.by_hand:
             # It takes along the events that came while it waited, and the floor counts from now.
             routine.last_slot, routine.next_slot = self.now, None
-        routine.run = starting.start_routine_run(self.context, routine, self.read.text)
-        routine.events, routine.confined = [], False
+        routine.run = starting.start_routine_run(self.context, routine, slot, self.read.text)
+        routine.events, routine.confined, routine.rounds = [], False, {}
+
+    def _repeat(self) -> None:
+        routine, cut_off = self.document, self.document.cut_off.pop(0)
+        as_it_was = replace(routine, events=cut_off["events"], confined=cut_off["confined"], rounds={})
+        slot = datetime.fromisoformat(cut_off["slot"])
+        routine.run = starting.start_routine_run(self.context, as_it_was, slot, "")
+        if not routine.cut_off:
+            self.context.signals.append(Mended("unfinished", routine.id))
+
+    def halve_batch(self) -> None:
+        self.document.run = None
+        self.document.batch_room = batch.length_of(self.context, self.ended.run) // 2, self.now
 
     def start_instances(self) -> None:
         """Events that merged into this slot are about different things if their data differs."""
-        routine, confined = self.document, self.document.confined
+        routine, confined, rounds = self.document, self.document.confined, self.document.rounds
         distinct = {repr(event["data"]): [event] for event in routine.events}
         wanted = list(distinct.values()) or [[]]
         room = self.room_for_instances()
         self._skip("overlap", len(wanted) - room)
         for events in wanted[:room]:
-            routine.events, routine.confined = events, confined
+            routine.events, routine.confined, routine.rounds = events, confined, rounds
             self.start_run()
         self.started, routine.run = routine.run, None
 
@@ -62,21 +82,50 @@ class RunActions(SlotActions):
             self._count(f"silence:{ended.silence}")
         self.failure = ended.failure
         if ended.outcome == "failed":
-            self._note_failure()
+            self._note_failure(ended.run)
         elif ended.outcome in ("quiet", "notify", "act"):
             self._clear_failures()
+        if ended.finding:
+            routine.last_finding = ended.finding, self.now
 
-    def _note_failure(self) -> None:
-        assert self.failure
-        self.document.failures += 1
-        self.document.trouble = self.failure.cause
+    def _note_failure(self, run: Run | None = None) -> None:
+        routine, failure, name = self.document, self.failure, self.document.id
+        assert failure
+        routine.failures += 1
+        routine.trouble, self.confined_cause = failure.cause, run is not None and run.confined
         self._count("failures")
-        entries.note_problem(self.context, self.document.id, "failed", f"failed: {self.failure.cause}")
+        again = (
+            "It tries again by itself." if self.has_checks() else f"Mend that, then `watchbill run {name}`."
+        )
+        trouble = Trouble("failed", name, f"{name} failed.", failure.cause, failure.remedy or again, name)
+        if run and run.kind == "workflow":
+            what, fix = f"An instance of {name} failed.", failure.remedy or f"See `watchbill why {name}`."
+            trouble = replace(
+                trouble, kind="instance", what=what, fix=fix, details=(f"{run.id}: {failure.cause}",)
+            )
+        elif run and run.model is None and run.doubtful and (run.events or self.runs_every_slot()):
+            trouble = self._keep_for_repeat(run, trouble)
+        self.context.signals.append(trouble)
         self.then("failed")
 
+    def runs_every_slot(self) -> bool:
+        spec = self.context.specs.get(self.document.id)
+        return spec is not None and spec.catch_up == "all"
+
+    def _keep_for_repeat(self, run: Run, trouble: Trouble) -> Trouble:
+        """No later run makes up for one that had events or a period of its own."""
+        routine, slot = self.document, (run.slot or run.created).isoformat()
+        earlier = routine.cut_off if f"unfinished:{routine.id}" in self.context.tables.problems else []
+        routine.cut_off = [*earlier, {"slot": slot, "events": run.events, "confined": run.confined}][
+            -MAX_CUT_OFF:
+        ]
+        return replace(trouble, kind="unfinished", what=f"{routine.id} was cut off.", details=(run.id,))
+
     def _clear_failures(self) -> None:
-        self.document.failures, self.document.causes_told, self.document.trouble = 0, [], ""
-        entries.clear_problem(self.context, self.document.id)
+        routine = self.document
+        routine.failures, routine.causes_told, routine.trouble = 0, [], ""
+        if self.context.tables.problems:
+            self.context.signals += [Mended("failed", routine.id), Mended("missed", routine.id)]
 
     def tell_failure(self) -> None:
         routine, failure = self.document, self.failure
@@ -84,7 +133,7 @@ class RunActions(SlotActions):
         routine.causes_told = [*routine.causes_told, self.cause][-MAX_CAUSES:]
         text = f"{routine.id} failed: {failure.cause} {failure.remedy}".strip()
         if routine.id in self.context.specs and self.gate and not self.has_checks():
-            note_told(self.context, self.owner, routine.id, text)
+            note_told(self.context, self.owner, routine.id, text, confined=self.confined_cause)
         tell(
             self.context,
             "failure",

@@ -2,10 +2,9 @@
 
 from datetime import datetime, timedelta
 
-from watchbill.engine.brief import entries
-from watchbill.engine.inputs import Emit
 from watchbill.engine.routines.guards import RoutineGuards
 from watchbill.engine.routines.slots import offset_of, slots_owed
+from watchbill.engine.signals import Mended, Trouble
 from watchbill.times import wording
 from watchbill.values import Json
 
@@ -15,7 +14,6 @@ MAX_MERGED_EVENTS = 20
 class SlotActions(RoutineGuards):
     firing: datetime | None = None
     """The slot that a `fire` is for."""
-    emitted: Emit
 
     def tags(self) -> Json:
         return {"routine": self.document.id, "bot": self.context.owner_of(self.document)}
@@ -28,9 +26,21 @@ class SlotActions(RoutineGuards):
             self._count(f"skip:{reason}", slots)
             self.context.record("skip", self.tags(), slots=slots, reason=reason, **detail)
             if reason == "missed" and detail.get("cause") not in ("paused", "rescheduled", "caught-up"):
-                entries.note_problem(
-                    self.context, self.document.id, "missed", f"missed {wording.count(slots, 'slot')}"
-                )
+                self._report_missed(slots, detail["cause"])
+
+    def _report_missed(self, slots: int, cause: str) -> None:
+        name, only = self.document.id, self.spec.at is not None
+        self.context.signals.append(
+            Trouble(
+                "missed",
+                name,
+                f"{name} missed {'its only slot' if only else wording.count(slots, 'slot')}.",
+                "Its bot was busy." if cause == "busy" else "Watchbill was asleep or down.",
+                f"Run it now with `watchbill run {name}`.",
+                routine=name,
+                notice="message" if only else "brief",
+            )
+        )
 
     def _put_down_slot(self) -> None:
         routine = self.document
@@ -39,9 +49,13 @@ class SlotActions(RoutineGuards):
 
     def _drop_events(self) -> None:
         if not self.document.next_slot or not self.spec.on:
-            self.document.events, self.document.confined = [], False
+            self.document.events, self.document.confined, self.document.rounds = [], False, {}
 
     def _pass_slots(self) -> None:
+        routine, before = self.document, self.document.last_slot or self.document.created
+        late = routine.next_slot is not None and self.now - routine.next_slot > self.limits.on_time
+        if late and self.now - before > self.limits.clock_error:
+            routine.gap = before, self.now
         self.document.last_slot, self.document.next_slot = self.due.newest[-1], self.due.following
         if self.spec.on:
             self.document.last_slot = self.now
@@ -106,6 +120,8 @@ class SlotActions(RoutineGuards):
 
     def note_event(self) -> None:
         routine, emitted = self.document, self.emitted
+        # Merged with one that has an outside cause, it is no round of a loop.
+        routine.rounds = dict(emitted.rounds) if routine.rounds or not routine.events else {}
         event = {"event": emitted.event, "at": self.context.stamp, "data": emitted.data}
         if not self.spec.parallel:
             routine.events = [*routine.events, event][-MAX_MERGED_EVENTS:]
@@ -114,11 +130,48 @@ class SlotActions(RoutineGuards):
             self._skip("overlap", int(len(routine.events) >= self.limits.max_instances))
             routine.events = [*routine.events, event][: self.limits.max_instances]
         routine.confined |= emitted.confined
-        if routine.next_slot is None:
-            floor = (
-                min(routine.last_slot, self.now) + self.limits.min_period if routine.last_slot else self.now
+        routine.next_slot = routine.next_slot or self._slot_for_events()
+
+    def _slot_for_events(self) -> datetime:
+        last = self.document.last_slot
+        floor = min(last, self.now) + self.limits.min_period if last else self.now
+        return max(self.now + self.schedule.offset, floor)
+
+    def report_loop(self) -> None:
+        name, rounds = self.document.id, self.emitted.rounds
+        what = f"{name} was not started, to end a loop."
+        cause = f"{', '.join(rounds)} had triggered each other {rounds[name]} times with no outside cause."
+        fix = "Change the `on` of one of them."
+        self.context.signals.append(Trouble("loop", name, what, cause, fix, routine=name, notice="message"))
+
+    def report_clock(self) -> None:
+        routine = self.document
+        self.context.signals.append(
+            Trouble(
+                "clock",
+                "home",
+                "Routines wait for the clock to catch up.",
+                "It was set back to before slots that they have had, and no slot runs twice.",
+                "Correct the clock. If it is right now, pause and resume each routine.",
+                notice="message",
+                details=(routine.id,),
+                until=routine.last_slot,
             )
-            routine.next_slot = max(self.now + self.schedule.offset, floor)
+        )
+
+    def forget_future(self) -> None:
+        routine, now, home = self.document, self.now, self.context.tables.home
+        missed = not (routine.last_ended and routine.gap and routine.last_ended >= routine.gap[1])
+        routine.last_slot = (None if missed and not routine.run else now) if self.spec.at else now
+        routine.created, routine.gap = min(routine.created, now), None
+        routine.recent_runs = [min(start, now) for start in routine.recent_runs]
+        routine.retry_at = routine.retry_at and min(routine.retry_at, now)
+        routine.dequeue_at = routine.last_finding = None
+        self._skip("missed", len(routine.queued), cause="rescheduled")
+        routine.queued = []
+        if self.far_ahead(home.last_active):
+            self.context.tables.save(home).last_active = now
+        self.context.signals.append(Mended("missed", routine.id))
 
     def plan_next_slot(self) -> None:
         routine, spec, schedule = self.document, self.spec, self.schedule
@@ -138,7 +191,9 @@ class SlotActions(RoutineGuards):
                 routine.next_slot = once
         elif spec.checks:
             self.restart_grid()
-        elif not spec.on:
+        elif spec.on:
+            routine.next_slot = self._slot_for_events() if routine.events else None
+        else:
             # Counted from the last slot too, so that neither a clock set back nor new jitter refires it.
             after = max(self.now, routine.last_slot + added_jitter) if routine.last_slot else self.now
             routine.next_slot = schedule.first_after(after, routine.created)

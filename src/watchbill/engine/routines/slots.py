@@ -1,19 +1,15 @@
 """When a routine is due. Pure arithmetic: what to do about a slot is the chart's business."""
 
-from collections import deque
-from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime, timedelta, tzinfo
-from itertools import chain, islice, takewhile
 
 from watchbill.config.routines import SCHEDULE_KEYS, RoutineConfig
 from watchbill.engine.context import fraction
 from watchbill.times import wording
-from watchbill.times.cron import cron_times, next_cron_time
-from watchbill.times.parsing import in_utc, parse_duration, zone_named
+from watchbill.times.cron import count_cron_times, last_cron_times, next_cron_time
+from watchbill.times.parsing import in_utc, next_time_of_day, parse_duration, zone_named
 
-MAX_COUNTED = 50_000
-"""Missed cron slots are counted up to this many, a month of minutes. Past it the count is a floor."""
+_SEARCHED_DAYS = 1_500
 
 
 @dataclass(slots=True)
@@ -39,8 +35,9 @@ def slots_owed(fingerprint: str, first: datetime | None, now: datetime) -> int:
     if key == "every":
         return (now - first) // parse_duration(value) + 1
     offset = offset_of(fingerprint)
-    later = cron_times(value, zone_named(zone), first - offset) if key == "cron" else ()
-    return 1 + sum(1 for _ in takewhile(lambda slot: slot + offset <= now, islice(later, MAX_COUNTED)))
+    return 1 + (
+        count_cron_times(value, zone_named(zone), first - offset, now - offset) if key == "cron" else 0
+    )
 
 
 @dataclass(slots=True)
@@ -87,21 +84,24 @@ class Schedule:
             return Due(
                 count, [first + every * n for n in range(max(0, count - keep), count)], first + every * count
             )
-        count, newest = 0, deque[datetime](maxlen=keep)
-        slots: Iterator[datetime] = chain([first], self._cron_slots(first))
-        while (slot := next(slots, None)) and slot <= now:
-            count += 1
-            newest.append(slot)
-            if count == MAX_COUNTED:
-                slots = self._cron_slots(max(slot, now - timedelta(days=1)))
-        return Due(count, list(newest), slot)
+        if not self.spec.cron:
+            return Due(1, [first], None)
+        span = self.spec.cron, self.zone, first - self.offset, now - self.offset
+        newest = [first, *(slot + self.offset for slot in last_cron_times(*span, keep))]
+        return Due(1 + count_cron_times(*span), newest[-keep:], self._next_cron_slot(now))
+
+    def first_active(self, slot: datetime | None) -> datetime | None:
+        """From `slot` on, the first that lies within the active hours."""
+        hours = self.spec.active_hours
+        for _ in range(_SEARCHED_DAYS):
+            if not (slot and hours and (self.spec.cron or self.spec.every)) or hours.holds(slot, self.zone):
+                break
+            slot = self.due(
+                slot, next_time_of_day(hours.start, self.zone, slot) - timedelta.resolution, 1
+            ).following
+        return slot
 
     def _next_cron_slot(self, after: datetime) -> datetime | None:
         offset = self.offset
         slot = next_cron_time(self.spec.cron, self.zone, after - offset) if self.spec.cron else None
         return slot and slot + offset
-
-    def _cron_slots(self, after: datetime) -> Iterator[datetime]:
-        if self.spec.cron:
-            offset = self.offset
-            yield from (slot + offset for slot in cron_times(self.spec.cron, self.zone, after - offset))

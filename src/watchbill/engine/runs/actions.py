@@ -4,8 +4,9 @@ from dataclasses import asdict
 from datetime import datetime, timedelta
 
 from watchbill.charts.run import RunChart
-from watchbill.engine import bots
+from watchbill.engine import bots, models
 from watchbill.engine.brief import entries
+from watchbill.engine.context import digest, fraction, tags_of
 from watchbill.engine.delivery import tell
 from watchbill.engine.effects import Billed, CallModel, Execute, ListTools
 from watchbill.engine.inputs import Result
@@ -14,11 +15,11 @@ from watchbill.engine.runs import answers
 from watchbill.engine.runs.ceilings import tighten
 from watchbill.engine.runs.following import FollowingActions
 from watchbill.engine.runs.prompts import quotable
-from watchbill.engine.signals import BotFreed, RunEnded
+from watchbill.engine.signals import BotFreed, RoomFreed, RunEnded
 from watchbill.engine.state import Outcome, PendingCall
 from watchbill.engine.watch import batch
 from watchbill.times import wording
-from watchbill.values import Failure, Json, MessageKind
+from watchbill.values import Failure, Json, MessageKind, ModelReply
 
 _OUTCOMES: dict[str, Outcome] = {
     "quiet": "quiet",
@@ -32,7 +33,8 @@ _OUTCOMES: dict[str, Outcome] = {
 
 class RunMachine(FollowingActions):
     chart = RunChart
-    billed: Billed
+    reply: ModelReply
+    model_failed = False
     slept = timedelta()
     finding = ""
 
@@ -43,37 +45,33 @@ class RunMachine(FollowingActions):
     def receive(self, result: Result) -> None:
         run, value = self.document, result.value
         tighten(self.context, run)
-        self.failure = result.failure or self._too_big(value)
-        if isinstance(value, Billed):
-            self._bill(value)
         if isinstance(result.effect, CallModel):
-            entries.note_model(self.context, result.effect.model, result.failure)
+            if isinstance(value, Billed):
+                run.cost += value.cost
+                run.tokens += value.reply.input_tokens + value.reply.output_tokens
+            value = models.take_reply(self.context, result.effect.model, result)
+            self.model_failed = result.failure is not None
+        self.failure = value if isinstance(value, Failure) else result.failure or self._too_big(value)
         if self.failure:
             self.send("errored")
         elif isinstance(result.effect, ListTools):
             self.listed = value
             self.send("tools_listed")
         elif run.state == "thinking":
-            self.billed = value
+            self.reply = value
             self.send("replied")
         else:
             self.returned = value
             self.send("returned")
 
     def _too_big(self, value: object) -> Failure | None:
-        text, calls = (value.reply.text, value.reply.calls) if isinstance(value, Billed) else (value, ())
+        text, calls = (value.text, value.calls) if isinstance(value, ModelReply) else (value, ())
         size = (len(text) if isinstance(text, str) else 0) + sum(len(str(call.arguments)) for call in calls)
         if size > self.limits.max_text:
             return Failure(f"An answer of {size} characters is over the limit of {self.limits.max_text:,}.")
         if len(calls) > self.limits.max_calls_per_reply:
             return Failure(f"The model asked for {len(calls)} tool calls at once, which is over the limit.")
         return None
-
-    def _bill(self, billed: Billed) -> None:
-        run, tokens = self.document, billed.reply.input_tokens + billed.reply.output_tokens
-        run.cost += billed.cost
-        run.tokens += tokens
-        bots.spend(self.context, billed.cost)
 
     def bot_freed(self) -> None:
         run = self.document
@@ -86,6 +84,9 @@ class RunMachine(FollowingActions):
     def wait_for_bot(self) -> None:
         run = self.document
         self.context.memory.waiting_for_bot[run.bot or ""][run.table, run.id] = None
+
+    def wait_for_room(self) -> None:
+        self.context.memory.waiting_for_room[self.document.id] = None
 
     def occupy_bot(self) -> None:
         run = self.document
@@ -102,6 +103,9 @@ class RunMachine(FollowingActions):
         context.memory.working[run.bot].pop(run.id, None)
         run.worked_seconds += max(0.0, (self.now - run.working_since).total_seconds())
         run.working_since = run.active_at = None
+        if run.id in context.memory.executing:
+            context.memory.executing.remove(run.id)
+            context.signals.append(RoomFreed())
         if run.bot:
             context.signals.append(BotFreed(run.bot))
 
@@ -128,20 +132,47 @@ class RunMachine(FollowingActions):
             timedelta(seconds=self.failure.wait) if self.failure.wait else usual
         )
 
+    def wait_for_attempt(self) -> None:
+        run, retry = self.document, self.retry
+        assert retry
+        growth = retry.factor ** min(run.attempts, 64)
+        spread = 1 + retry.jitter * (
+            2 * fraction(self.context.tables.home.identity, run.id, run.attempts) - 1
+        )
+        seconds = min(retry.wait.total_seconds() * growth * spread, retry.max_wait.total_seconds())
+        run.attempts += 1
+        run.resume_at = self.now + timedelta(
+            seconds=max(round(seconds), (self.failure and self.failure.wait) or 0)
+        )
+
     def wait_for_reset(self) -> None:
         assert self.failure
         self.document.limit_waits += 1
         self.document.resume_at = self.now + timedelta(seconds=self.failure.wait or 1)
 
+    def _stall(self) -> Failure:
+        return Failure(f"It stalled: no activity for {wording.duration(self.stall)}.", "transient")
+
     def abandon_step(self) -> None:
-        self.failure = Failure(f"It stalled: no activity for {wording.duration(self.stall)}.", "transient")
+        self.failure, self.model_failed = self._stall(), self.document.state == "thinking"
         self.then("errored")
+
+    def cut_off(self) -> None:
+        self.failure = self._stall()
+        self.then("cut_off")
 
     # The work
 
     def execute(self) -> None:
         run, spec = self.document, self.spec
-        arguments = {"routine": run.routine, "run": run.id, "events": run.events}
+        self.context.memory.executing.add(run.id)
+        slot = (run.slot or run.created).astimezone(self.context.zone_of(spec) if spec else self.context.zone)
+        arguments = {
+            "routine": run.routine,
+            "run": run.id,
+            "events": run.events,
+            "slot": slot.isoformat(timespec="seconds"),
+        }
         if run.step and (effect := self.step_effect(arguments)):
             self.request(effect)
         elif not run.step and spec and run.routine and (spec.command or spec.call):
@@ -172,7 +203,7 @@ class RunMachine(FollowingActions):
         )
 
     def note_reply(self) -> None:
-        run, reply = self.document, self.billed.reply
+        run, reply = self.document, self.reply
         run.retried, run.active_at = False, self.now
         for call in reply.calls:
             run.calls_made += 1
@@ -210,6 +241,7 @@ class RunMachine(FollowingActions):
         if run.kind == "watch":
             answer = answers.read_json(text, batch.WatchAnswer)
             assert answer
+            batch.respell(self.context, run, answer)
             for pick in answer.important:
                 pick.reason = self._unquoted(pick.reason) if pick.id in run.items else ""
             for prep in answer.preps:
@@ -224,11 +256,23 @@ class RunMachine(FollowingActions):
             self.finding, self.silence = answers.heartbeat_finding(
                 text, spec.sentinel, self.limits.shortest_finding
             )
+            self.silence = self.silence or ("repeat" if self._sent_lately() else "")
         elif run.kind not in ("chat", "assignment"):
             self.silence = answers.task_silence(text)
+        if run.changes and not run.step:
+            self.text = self.finding = "\n".join([*([] if self.silence else [text, ""]), *run.changes])
+            run.changes, self.silence = [], ""
 
-    def notify(self, text: str) -> None:
-        self.finding, self.silence = text.strip(), answers.task_silence(text)
+    def _sent_lately(self) -> bool:
+        routine = self.context.tables.routines.get(self.document.routine or "")
+        last = routine and routine.last_finding
+        return bool(
+            last and last[0] == digest(self.finding) and self.now - last[1] < self.limits.repeat_finding
+        )
+
+    def notify(self, text: str, *, may_be_silent: bool) -> None:
+        self.finding = text.strip()
+        self.silence = answers.task_silence(text) if may_be_silent or not self.finding else ""
         self.send("notify")
 
     def deliver(self) -> None:
@@ -261,7 +305,7 @@ class RunMachine(FollowingActions):
                 **self.tags(),
             )
         if run.bot and not run.read_and_draft:
-            bots.note_told(self.context, run.bot, run.routine, self.finding)
+            bots.note_told(self.context, run.bot, run.routine, self.finding, confined=run.confined)
 
     # Endings
 
@@ -271,6 +315,23 @@ class RunMachine(FollowingActions):
 
     def fail_on_removal(self) -> None:
         self.failure = Failure(f"Its {self.removed()} is no longer in the config.", remedy="Start a new run.")
+
+    def fail_on_agent(self) -> None:
+        run = self.document
+        allow = "" if run.for_guest else ', or allow it with access = "grant"'
+        cause = f"{run.model} is an agent that cannot be confined, so it gets no text from outside the home."
+        self.failure = Failure(cause, remedy=f"Use another model{allow}.")
+
+    def fail_on_cut_off(self) -> None:
+        run = self.document
+        cause = self.failure.cause if self.failure else "The service stopped while it ran."
+        remedy = (
+            ""
+            if run.step
+            else f"See what it did, and repeat it with `watchbill run {run.routine}` if need be."
+        )
+        run.doubtful.append(run.id)
+        self.failure = Failure(f"{cause} Its result is unknown, so it was not repeated.", remedy=remedy)
 
     def fail_on_budget(self) -> None:
         self.failure = Failure(self.overspent())
@@ -320,4 +381,18 @@ class RunMachine(FollowingActions):
                 "text": text,
             }
         )
-        context.signals.append(RunEnded(run, outcome, text, failure, self.silence))
+        if run.changes:
+            tell(
+                context,
+                "notify",
+                f"{run.bot} changed routines",
+                "\n".join(run.changes),
+                **tags_of(run.routine, run.bot, run=run.id),
+            )
+        if failure and run.model and self.model_failed:
+            models.note_given_up(context, run.model, failure)
+        if run.kind == "workflow":
+            self.clear_stranding()
+        finding = digest(self.finding) if run.kind == "heartbeat" and outcome == "notify" else ""
+        too_long = bool(failure and failure.kind == "too_long" and run.kind == "watch" and len(run.items) > 1)
+        context.signals.append(RunEnded(run, outcome, text, failure, self.silence, finding, too_long))

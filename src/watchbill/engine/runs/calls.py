@@ -12,7 +12,7 @@ from watchbill.engine.requests import put_to_person
 from watchbill.engine.runs.guards import RunGuards
 from watchbill.engine.signals import HandOn, RunEnded
 from watchbill.engine.state import Traits
-from watchbill.values import Json, MessageKind, ToolSpec
+from watchbill.values import Failure, Json, MessageKind, ToolSpec
 
 
 class CallActions(RunGuards):
@@ -135,8 +135,28 @@ class CallActions(RunGuards):
     def ask_person(self) -> None:
         if self.call_is_question():
             self._park("question", tools.AskPerson.model_validate(self.call.arguments).wording())
+        elif self.call_follows_outside_text():
+            why = "I have read text from outside the home, which may be what asks for it."
+            self._park("review", f"May I call {self._call_text()}? {why}")
         else:
             self._park("review" if self.call_writes() else "question", f"May I call {self._call_text()}?")
+
+    def ask_to_run_again(self) -> None:
+        run = self.document
+        run.calls_made += 1
+        cut_off = f"The service stopped during the step {run.step} of {run.routine}, instance {run.parent}."
+        self._park("review", f"{cut_off} It may or may not have happened. Run it again?")
+
+    def note_repeat(self) -> None:
+        self._note_decision("approved", self.resolution.by)
+        self.go_on()
+
+    def give_up_repeat(self) -> None:
+        expired = self.reached(self.document.resume_at)
+        self._note_decision(*(("expired", "nobody") if expired else ("denied", self.resolution.by)))
+        self.failure = Failure(
+            "The service stopped while it ran. Its result is unknown, and it was not repeated."
+        )
 
     def ask_to_repeat(self) -> None:
         run = self.document
@@ -155,20 +175,22 @@ class CallActions(RunGuards):
         run = self.document
         run.asked, run.resume_at = asked, self.now + self.limits.approval_expiry
         run.has_parked = True
-        self._record_call("parked", ref=run.ref)
+        if run.calls:
+            self._record_call("parked", ref=run.ref)
         if run.bot and run.routine:
-            bots.note_told(self.context, run.bot, run.routine, asked)
+            bots.note_told(self.context, run.bot, run.routine, asked, confined=run.confined)
         put_to_person(
             self.context, run, kind, run.ref, asked, run.resume_at, wants_words=self.call_is_question()
         )
 
-    def _unpark(self, decision: str, by: str) -> None:
+    def _note_decision(self, decision: str, by: str) -> None:
         run = self.document
-        self.context.record(
-            "decision", self.tags(), ref=f"run:{run.id}:{self.call.number}", decision=decision, by=by
-        )
+        self.context.record("decision", self.tags(), ref=run.next_ref, decision=decision, by=by)
         self.context.memory.brief_stale = True
         run.asked = ""
+
+    def _unpark(self, decision: str, by: str) -> None:
+        self._note_decision(decision, by)
         self.go_on()
 
     def go_on(self) -> None:

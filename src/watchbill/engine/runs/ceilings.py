@@ -20,7 +20,7 @@ def tighten(context: Context, run: Run) -> None:
     run.max_tokens = lower(run.max_tokens, declared.max_tokens)
     if spec:
         run.may_schedule &= spec.allow_recursive_scheduling
-        if spec.access == "read-and-draft" and not run.read_and_draft:
+        if spec.read_and_draft and not run.read_and_draft:
             run.grant, run.may_schedule = "notify", False
 
 

@@ -1,17 +1,27 @@
 """Turns commands and signals into events of the `run` chart."""
 
+import shlex
+
 from watchbill.config.fields import parse_id
-from watchbill.engine.bots import must_exist
-from watchbill.engine.context import BRIEF_READER, Context, tags_of
-from watchbill.engine.delivery import tell
-from watchbill.engine.incidents.chiefs import room_thread
+from watchbill.engine.bots import lately_told, must_exist
+from watchbill.engine.context import BRIEF_READER, Context, digest
+from watchbill.engine.incidents.chiefs import has_confinable_model, room_thread
 from watchbill.engine.inputs import Activity, DraftReply, Resolve, Say, Stop, Stopping
 from watchbill.engine.machine import Concern
 from watchbill.engine.records import mail_record
 from watchbill.engine.requests import nothing_waits, wrong_decision
 from watchbill.engine.runs.actions import RunMachine
 from watchbill.engine.runs.starting import launch, own_run
-from watchbill.engine.signals import PersonActive, ResolveStep, RunEnded, Slept, Started
+from watchbill.engine.signals import (
+    Mended,
+    PersonActive,
+    ResolveStep,
+    RoomFreed,
+    RunEnded,
+    Slept,
+    Started,
+    Trouble,
+)
 from watchbill.engine.state import Run
 from watchbill.engine.tools.reading import already_drafted
 from watchbill.engine.watch.mail import shown_mail, usable_model
@@ -49,6 +59,11 @@ def _say(context: Context, command: Say) -> Json:
     run.for_guest, run.may_schedule = command.guest is not None, command.guest is None
     if run.for_guest and run.grant == "act":
         run.grant = "review"
+    run.outside_text = (
+        not run.for_guest
+        and has_confinable_model(context.config, command.bot)
+        and any(told["confined"] for told in lately_told(context, command.bot, with_outside_text=True))
+    )
     context.tables.save(context.bot(command.bot)).spoken_to = True
     if command.guest is None:
         context.signals.append(PersonActive())
@@ -91,14 +106,15 @@ def _draft_reply(context: Context, command: DraftReply) -> Json:
 @concern.on(RunEnded)
 def _say_if_no_draft(context: Context, ended: RunEnded) -> None:
     run = ended.run
-    if run.kind == "draft" and ended.outcome not in ("act", "stopped"):
+    if run.kind != "draft":
+        return
+    if run.wrote:
+        context.signals.append(Mended("draft", digest(run.items)))
+    elif ended.outcome != "stopped":
         cause = ended.failure.cause if ended.failure else "The model did not save one."
-        tell(
-            context,
-            "failure",
-            "No draft was written",
-            f"No draft was written. {cause}",
-            **tags_of(run.routine, run.bot),
+        fix = f"Ask again with `{shlex.join(['watchbill', 'draft', *run.items])}`."
+        context.signals.append(
+            Trouble("draft", digest(run.items), "No draft was written.", cause, fix, run.routine, "message")
         )
 
 
@@ -146,6 +162,15 @@ def _activity(context: Context, activity: Activity) -> None:
         RunMachine(context, context.tables.runs[owner[1]]).send("activity")
 
 
+@concern.on(RoomFreed)
+def _offer_room(context: Context, _: RoomFreed) -> None:
+    waiting = context.memory.waiting_for_room
+    while waiting and len(context.memory.executing) < context.limits.max_running:
+        del waiting[first := next(iter(waiting))]
+        if run := context.tables.runs.get(first):
+            RunMachine(context, run).send("go")
+
+
 @concern.on(Slept)
 def _slept(context: Context, signal: Slept) -> None:
     for run in context.tables.runs.values():
@@ -167,7 +192,7 @@ def _pick_up(context: Context, _: Started) -> None:
         run = machine.document
         if run.active_at and run.id not in context.memory.working[run.bot]:
             machine.slept = context.now - run.active_at
-            machine.send("slept")
+            machine.send("was_down")
             machine.send("restarted")
     if context.attending:
         for machine in machines:

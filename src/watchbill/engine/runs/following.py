@@ -2,11 +2,9 @@
 
 from copy import deepcopy
 
-from watchbill.engine.delivery import tell
 from watchbill.engine.effects import Execute
-from watchbill.engine.requests import stranding
 from watchbill.engine.runs.calls import CallActions
-from watchbill.engine.signals import BeginInstance
+from watchbill.engine.signals import BeginInstance, Mended, Trouble
 from watchbill.values import Json
 
 
@@ -40,12 +38,21 @@ class FollowingActions(CallActions):
 
     def report_stranding(self) -> None:
         run = self.document
-        text = stranding(self.context.tables, run)
-        tell(self.context, "failure", f"{run.routine} is stranded", text, link="/problems", **self.tags())
-        self.context.memory.brief_stale = True
+        state = self.context.tables.instances[run.id].state
+        self.context.signals.append(
+            Trouble(
+                "stranded",
+                run.id,
+                f"{run.routine}: instance {run.id} is stranded.",
+                f"It stands in {state}, which its workflow no longer has in that form.",
+                f"Put it back to go on, or end it with `watchbill stop {run.id}`.",
+                routine=run.routine,
+                notice="message",
+            )
+        )
 
     def clear_stranding(self) -> None:
-        self.context.memory.brief_stale = True
+        self.context.signals.append(Mended("stranded", self.document.id))
 
     def step_effect(self, arguments: Json) -> Execute | None:
         run, workflow = self.document, self.spec and self.spec.workflow

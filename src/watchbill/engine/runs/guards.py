@@ -3,12 +3,12 @@
 import json
 from datetime import datetime, timedelta
 
-from watchbill.config.routines import RoutineConfig
+from watchbill.config.routines import Retry, RoutineConfig
 from watchbill.engine import bots, tools
 from watchbill.engine.context import digest
 from watchbill.engine.machine import Machine
 from watchbill.engine.runs.answers import read_json
-from watchbill.engine.state import PendingCall, Run, Traits
+from watchbill.engine.state import Incident, PendingCall, Run, Traits
 from watchbill.engine.watch.batch import WatchAnswer
 from watchbill.values import Failure
 
@@ -57,6 +57,10 @@ class RunGuards(Machine[Run]):
         assert run.working_since
         return run.working_since + self.time_limit - timedelta(seconds=run.worked_seconds)
 
+    @property
+    def retry(self) -> Retry | None:
+        return self.spec.retry if self.spec and self.document.kind in ("task", "step") else None
+
     def overspent_own(self) -> str:
         run = self.document
         if run.max_tokens is not None and run.tokens > run.max_tokens:
@@ -78,6 +82,8 @@ class RunGuards(Machine[Run]):
             return "There is no such tool in this run."
         if self.call_above_grant():
             return f"This run's grant is {self.document.grant}, so it cannot use a tool that writes."
+        if self.call_follows_outside_text() and not self.may_park():
+            return "This run has read text from outside the home, and its grant does not let it ask first."
         return tools.objection(self.context, self.document, self.call)
 
     def busy(self) -> bool:
@@ -91,6 +97,29 @@ class RunGuards(Machine[Run]):
 
     def runs_code(self) -> bool:
         return self.document.model is None
+
+    def no_room(self) -> bool:
+        return len(self.context.memory.executing) >= self.limits.max_running
+
+    def is_step(self) -> bool:
+        return bool(self.document.step)
+
+    def stranger_meets_agent(self) -> bool:
+        run, model = self.document, self.context.config.models.get(self.document.model or "")
+        allowed = self.spec is not None and self.spec.access == "grant"
+        return (
+            model is not None and model.api == "command" and (run.confined or run.for_guest) and not allowed
+        )
+
+    def attempt_left(self) -> bool:
+        return self.retry is not None and self.document.attempts + 1 < self.retry.attempts
+
+    def worth_another_attempt(self) -> bool:
+        assert self.failure
+        return self.passing() or self.failure.kind == "fatal"
+
+    def call_follows_outside_text(self) -> bool:
+        return self.document.outside_text and not self.call.approved and not tools.is_harmless(self.call.name)
 
     def removed(self) -> str:
         """What it runs on that the config no longer has."""
@@ -134,7 +163,8 @@ class RunGuards(Machine[Run]):
     def call_needs_person(self) -> bool:
         run, traits = self.document, self.traits
         reviewed = traits.writes and run.grant == "review" and not run.read_and_draft
-        return not self.call.approved and (traits.needs_approval or reviewed or self.call_id in run.doubtful)
+        asks = traits.needs_approval or reviewed or self.call_id in run.doubtful
+        return not self.call.approved and (asks or self.call_follows_outside_text())
 
     def may_park(self) -> bool:
         return self.document.grant != "notify" and not self.document.read_and_draft
@@ -143,7 +173,7 @@ class RunGuards(Machine[Run]):
         return self.traits.writes
 
     def call_is_question(self) -> bool:
-        return self.call.name == tools.AskPerson.name
+        return not self.runs_code() and self.call.name == tools.AskPerson.name
 
     def call_hands_on(self) -> bool:
         return self.call.name == tools.Coordinate.name
@@ -152,7 +182,14 @@ class RunGuards(Machine[Run]):
         return self.document.kind == "report" or self.document.handed_on
 
     def announced(self) -> bool:
-        return self.document.announced and not self.document.handed_on
+        run, tables = self.document, self.context.tables
+
+        def settled(incident: Incident) -> bool:
+            problem = tables.problems.get(f"failed:{incident.routine}")
+            return bool(incident.done or (problem and problem.advice))
+
+        incidents = filter(None, map(tables.incidents.get, run.items))
+        return run.announced and not run.handed_on and all(map(settled, incidents))
 
     def has_answer(self) -> bool:
         return self.text is not None
@@ -173,7 +210,7 @@ class RunGuards(Machine[Run]):
 
     def retry_left(self) -> bool:
         # A watch backs off as a whole instead.
-        return not self.document.retried and self.document.kind != "watch"
+        return not (self.document.retried or self.retry or self.document.kind == "watch")
 
     def limit_resets_soon(self) -> bool:
         assert self.failure

@@ -1,5 +1,6 @@
 """What a run's model is told first."""
 
+from watchbill.engine.bots import lately_told
 from watchbill.engine.context import Context
 from watchbill.engine.incidents.chiefs import is_room
 from watchbill.engine.records import FENCE_RULE, record
@@ -36,12 +37,15 @@ QUOTED = 600
 
 def quotable(run: Run, text: str) -> str:
     """What a report to its chief may quote. It is stored, so a run that holds mail has none."""
-    return "" if run.confined or run.kind == "watch" else text[:QUOTED]
+    return "" if run.confined or run.outside_text or run.kind == "watch" else text[:QUOTED]
 
 
 def system_prompt(context: Context, run: Run) -> str:
     assert run.bot
     now = f"It is {context.now.astimezone(context.zone):%A %Y-%m-%d %H:%M} ({context.zone})."
+    if run.slot and context.now - run.slot > context.limits.on_time:
+        slot = run.slot.astimezone(context.zone)
+        now += f" This run is late: it is for the slot of {slot:%A %Y-%m-%d %H:%M}."
     if run.kind == "heartbeat":
         assert run.routine
         sentinel = context.specs[run.routine].sentinel
@@ -57,5 +61,6 @@ def system_prompt(context: Context, run: Run) -> str:
         bot = context.bot(run.bot)
         parts += [record("memory", note=note) for note in bot.notes]
         if run.kind == "chat" and run.may_schedule:
-            parts += [record("told-the-person", **told) for told in bot.told]
+            told_lately = lately_told(context, run.bot, with_outside_text=run.outside_text)
+            parts += [record("told-the-person", **told) for told in told_lately]
     return "\n".join(filter(None, parts))

@@ -1,5 +1,7 @@
 """Builds a run from what asks for it. From here on, the `run` chart takes over."""
 
+from datetime import datetime
+
 from watchbill.engine.context import Context, tags_of
 from watchbill.engine.records import record
 from watchbill.engine.runs.actions import RunMachine
@@ -10,7 +12,7 @@ from watchbill.engine.watch import batch
 
 _KEPT_ON_RETRY = (
     *("kind", "thread", "routine", "bot", "model", "events", "request", "last_reply", "refused", "for_guest"),
-    *("grant", "may_schedule", "max_cost", "max_tokens"),
+    *("grant", "may_schedule", "max_cost", "max_tokens", "outside_text", "slot", "rounds"),
 )
 
 
@@ -21,7 +23,8 @@ def launch(context: Context, run: Run, request: str) -> str:
     if request:
         routine = context.tables.routines.get(run.routine or "")
         bot = run.bot or (routine and context.owner_of(routine))
-        about = {"bot": bot, "confined": run.confined} | tags_of(resumes=run.resumes)
+        about = {"bot": bot, "confined": run.confined or run.for_guest} | tags_of(resumes=run.resumes)
+        about |= {"outside_text": True} if run.outside_text else {}
         context.write(run.thread, run=run.id, role="user", text=request, **about)
     RunMachine(context, run).send("go")
     return run.id
@@ -57,10 +60,10 @@ def resume(context: Context, failed: Run, chief: str, why: str) -> str:
     return launch(context, run, f"Your last try failed, and your chief asks you to go on from there. {asked}")
 
 
-def start_routine_run(context: Context, routine: Routine, checklist: str) -> str:
+def start_routine_run(context: Context, routine: Routine, slot: datetime, checklist: str) -> str:
     spec, owner, name = context.specs[routine.id], context.owner_of(routine), context.new_id("r")
-    read_and_draft = spec.access == "read-and-draft"
-    confined = routine.confined or read_and_draft
+    read_and_draft = spec.read_and_draft
+    confined = routine.confined or read_and_draft or spec.kind == "watch"
     run = Run(
         id=name,
         kind="workflow" if spec.workflow else spec.kind,
@@ -71,6 +74,9 @@ def start_routine_run(context: Context, routine: Routine, checklist: str) -> str
         grant=spec.grant,
         read_and_draft=read_and_draft,
         confined=confined,
+        outside_text=spec.reads_outside_text and not read_and_draft,
+        slot=None if spec.checks else slot,
+        rounds=routine.rounds,
         may_schedule=spec.allow_recursive_scheduling and not confined and spec.kind == "task",
         max_cost=spec.max_cost,
         max_tokens=spec.max_tokens,

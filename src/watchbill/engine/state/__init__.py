@@ -6,6 +6,7 @@ This is the stored format: a new field needs a default, and any other change nee
 from watchbill.engine.state.base import SINGLE, Charted, Document
 from watchbill.engine.state.home import Bot, Handover, Home, Move, Routine
 from watchbill.engine.state.incidents import Case, Incident, Streak
+from watchbill.engine.state.problems import Notice, Problem, ProblemKind, SeenEvent
 from watchbill.engine.state.runs import (
     Delivery,
     Instance,
@@ -49,12 +50,16 @@ __all__ = [
     "Morning",
     "Move",
     "Note",
+    "Notice",
     "Outcome",
     "PendingCall",
+    "Problem",
+    "ProblemKind",
     "Read",
     "Routine",
     "Run",
     "RunKind",
+    "SeenEvent",
     "Setup",
     "Source",
     "Streak",

@@ -26,8 +26,6 @@ class Home(Document):
     """By day. A clock set back or a change of zone can bring a day round again."""
     done_since_visit: dict[str, int] = field(default_factory=dict)
     dismissed_senders: dict[str, datetime] = field(default_factory=dict)
-    refusals: dict[str, str] = field(default_factory=dict)
-    """Channel → why it last refused a message for good, until it next accepts one."""
 
 
 @dataclass(slots=True, kw_only=True)
@@ -65,10 +63,16 @@ class Routine(Charted):
     last_slot: datetime | None = None
     slot: datetime | None = None
     """The slot in hand."""
+    gap: tuple[datetime, datetime] | None = None
+    """The latest long stretch that passed at once. A clock that goes back into it was wrong."""
     queued: list[datetime] = field(default_factory=list)
     dequeue_at: datetime | None = None
     events: list[Json] = field(default_factory=list)
     confined: bool = False
+    rounds: dict[str, int] = field(default_factory=dict)
+    """How often each routine has run in the chain of endings that led to its events."""
+    cut_off: list[Json] = field(default_factory=list)
+    """The slot and the events of each run of unknown result, for its repeat."""
 
     waiting_since: datetime | None = None
     deferrals: int = 0
@@ -80,6 +84,10 @@ class Routine(Charted):
     trouble: str = ""
     """The cause of its last failure, until it next succeeds."""
 
+    last_finding: tuple[str, datetime] | None = None
+    """A digest of what a heartbeat last sent, and when."""
+    batch_room: tuple[int, datetime] | None = None
+    """How many characters of items its model takes, and when that was learnt."""
     checked_at: datetime | None = None
     last_outcome: str = ""
     last_ended: datetime | None = None

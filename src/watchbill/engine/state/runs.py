@@ -40,6 +40,8 @@ class Run(Charted):
     grant: Grant = "notify"
     read_and_draft: bool = False
     confined: bool = False
+    outside_text: bool = False
+    """Its prompt holds a stranger's words, so only harmless tools run unasked."""
     may_schedule: bool = False
     for_guest: bool = False
     max_cost: float | None = None
@@ -48,6 +50,8 @@ class Run(Charted):
     items: list[str] = field(default_factory=list)
     events: list[Json] = field(default_factory=list)
 
+    slot: datetime | None = None
+    rounds: dict[str, int] = field(default_factory=dict)
     request: str = ""
     last_reply: str = ""
     """The beginnings of both, for a report to its chief."""
@@ -70,6 +74,8 @@ class Run(Charted):
     worked_seconds: float = 0.0
     resume_at: datetime | None = None
     retried: bool = False
+    attempts: int = 0
+    """Those that failed, under a declared `retry`."""
     limit_waits: int = 0
     crashes: int = 0
 
@@ -88,10 +94,16 @@ class Run(Charted):
     wrote: bool = False
     refused: bool = False
     notes: list[str] = field(default_factory=list)
+    changes: list[str] = field(default_factory=list)
+    """What it did to routines, each with its undo."""
 
     @property
     def ref(self) -> str:
-        return f"run:{self.id}:{self.calls[0].number}" if self.state == "parked" else ""
+        return self.next_ref if self.state == "parked" else ""
+
+    @property
+    def next_ref(self) -> str:
+        return f"run:{self.id}:{self.calls[0].number if self.calls else self.calls_made}"
 
 
 @dataclass(slots=True, kw_only=True)
@@ -138,6 +150,7 @@ class Delivery(Charted):
     link: str = ""
     meeting: str = ""
     """The kept meeting that it is about."""
+    urgent: bool = False
     attempts: int = 0
     retry_at: datetime | None = None
     cause: str = ""

@@ -31,8 +31,8 @@ class Source(Read):
     cursor: Json | None = None
     failures: int = 0
     retry_at: datetime | None = None
-    trouble: str = ""
-    unreadable: list[str] = field(default_factory=list)
+    not_before: datetime | None = None
+    """The server asked to be left alone until then."""
 
 
 @dataclass(slots=True, kw_only=True)
@@ -45,6 +45,9 @@ class KeptMail(Read):
     copies: dict[str, str] = field(default_factory=dict)
     """The other accounts that it came to, each with its locator there."""
     number: int
+    arrived_at: datetime
+    sorted_meanwhile: bool = False
+    """By the built-in rules, while it waits for a model."""
     failures: int = 0
     retry_at: datetime | None = None
     shown_at: datetime | None = None
@@ -76,7 +79,7 @@ class Ledger(Document):
 
 @dataclass(slots=True, kw_only=True)
 class Entry:
-    """A routine's result or problem, as the brief shows it."""
+    """A routine's result, as the brief shows it."""
 
     at: datetime
     kind: str
@@ -96,7 +99,9 @@ class Brief(Charted):
     """A digest of the meetings' titles and places, which are not stored."""
     announced: list[str] = field(default_factory=list)
     results: list[Entry] = field(default_factory=list)
-    problems: dict[str, Entry] = field(default_factory=dict)
+    unseen: dict[str, int] = field(default_factory=dict)
+    """Routine → how many of its results left the brief before the owner came."""
+    unseen_at: datetime | None = None
 
 
 @dataclass(slots=True, kw_only=True)

@@ -20,6 +20,7 @@ __all__ = [
     "Coordinate",
     "built_in_for",
     "completed",
+    "is_harmless",
     "is_plain_name",
     "objection",
     "perform",
@@ -33,6 +34,10 @@ def built_in_for(context: Context, run: Run) -> list[ToolSpec]:
     """`reading.TOOLS` is the whole allow-list of a read-and-draft run."""
     candidates = reading.TOOLS if run.read_and_draft else _UNCONFINED
     return [spec_of(tool) for tool in candidates if tool.available(context, run)]
+
+
+def is_harmless(name: str) -> bool:
+    return name in BUILT_IN and BUILT_IN[name].harmless
 
 
 def is_plain_name(name: str) -> bool:

@@ -18,6 +18,8 @@ class BuiltIn(BaseModel):
     name: ClassVar[str]
     writes: ClassVar[bool] = False
     needs_approval: ClassVar[bool] = False
+    harmless: ClassVar[bool] = False
+    """It changes nothing, and nothing leaves the home by it."""
 
     @classmethod
     def available(cls, context: Context, run: Run) -> bool:

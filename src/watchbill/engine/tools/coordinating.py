@@ -70,6 +70,7 @@ class ListThreads(_ChiefTool):
     """List the newest threads of yours and of your teammates, each with its last words."""
 
     name = "list_threads"
+    harmless = True
 
     @classmethod
     def available(cls, context: Context, run: Run) -> bool:

@@ -15,7 +15,7 @@ class AskPerson(BuiltIn):
     # Whatever its arguments, a call is an attempt to ask, and the grant must judge it as one.
     model_config = ConfigDict(extra="ignore")
     name = "ask_person"
-    needs_approval = True
+    needs_approval = harmless = True
 
     question: str = "How should I go on?"
     choices: list[str] = []

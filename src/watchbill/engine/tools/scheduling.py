@@ -1,9 +1,11 @@
 """Routines on the person's word. A model can schedule only prompts, and only with the `notify` grant."""
 
 import json
+import shlex
 
 from pydantic import Field
 
+from watchbill.config.routines import SCHEDULE_KEYS
 from watchbill.engine.context import Context
 from watchbill.engine.inputs import Declare, Delete, Pause, Resume
 from watchbill.engine.state import Run
@@ -23,6 +25,7 @@ class ListRoutines(_Scheduling):
     """List the routines, with their schedules and states."""
 
     name = "list_routines"
+    harmless = True
 
     def perform(self, context: Context, run: Run) -> str:
         shown = {"title", "cron", "every", "at", "on", "idle", "prompt"}
@@ -37,6 +40,31 @@ class ListRoutines(_Scheduling):
 
 class _OnRoutine(_Scheduling):
     id: str = Field(description="The routine's id: letters, digits, - and _")
+
+    def change(self, context: Context, run: Run, command: object, done: str, *undo: str) -> str:
+        """The engine notes what changed, since the model may say anything."""
+        routine = context.tables.routines.get(self.id)
+        before = routine and (routine.state == "paused", routine.declared)
+        answer = context.dispatch(command)
+        routine = context.tables.routines.get(self.id)
+        if before != (routine and (routine.state == "paused", routine.declared)):
+            run.changes.append(f"{done} To undo that: `{shlex.join(['watchbill', *undo])}`")
+        return json.dumps(answer)
+
+    def declared(self, context: Context) -> Json:
+        routine = context.tables.routines.get(self.id)
+        return (routine and routine.declared) or {}
+
+
+def _as_arguments(keys: Json) -> list[str]:
+    """As `watchbill add` and `watchbill change` take them."""
+    return [f"{key}={value if isinstance(value, str) else _as_toml(value)}" for key, value in keys.items()]
+
+
+def _as_toml(value: object) -> str:
+    if isinstance(value, dict):
+        return "{" + ", ".join(f"{key} = {_as_toml(each)}" for key, each in value.items()) + "}"
+    return "" if value is None else json.dumps(value, ensure_ascii=False)
 
 
 class _Declaring(_OnRoutine):
@@ -56,7 +84,10 @@ class CreateRoutine(_Declaring):
     name = "create_routine"
 
     def perform(self, context: Context, run: Run) -> str:
-        return json.dumps(context.dispatch(Declare(self.id, self.keys() | {"bot": run.bot})))
+        done = f"Created {self.id}: {', '.join(_as_arguments(self.keys()))}."
+        return self.change(
+            context, run, Declare(self.id, self.keys() | {"bot": run.bot}), done, "delete", self.id
+        )
 
 
 class ChangeRoutine(_Declaring):
@@ -73,7 +104,12 @@ class ChangeRoutine(_Declaring):
         )
 
     def perform(self, context: Context, run: Run) -> str:
-        return json.dumps(context.dispatch(Declare(self.id, self.keys(), new=False)))
+        keys, before = self.keys(), self.declared(context)
+        schedule = [key for key in SCHEDULE_KEYS if key in before and keys.keys() & SCHEDULE_KEYS]
+        former = {key: before.get(key) for key in (*schedule, *(keys.keys() - SCHEDULE_KEYS))}
+        done = f"Changed {self.id}: {', '.join(_as_arguments(keys))}."
+        command = Declare(self.id, keys, new=False)
+        return self.change(context, run, command, done, "change", self.id, *_as_arguments(former))
 
 
 class PauseRoutine(_OnRoutine):
@@ -82,7 +118,7 @@ class PauseRoutine(_OnRoutine):
     name = "pause_routine"
 
     def perform(self, context: Context, run: Run) -> str:
-        return json.dumps(context.dispatch(Pause(self.id)))
+        return self.change(context, run, Pause(self.id), f"Paused {self.id}.", "resume", self.id)
 
 
 class ResumeRoutine(_OnRoutine):
@@ -91,7 +127,7 @@ class ResumeRoutine(_OnRoutine):
     name = "resume_routine"
 
     def perform(self, context: Context, run: Run) -> str:
-        return json.dumps(context.dispatch(Resume(self.id)))
+        return self.change(context, run, Resume(self.id), f"Resumed {self.id}.", "pause", self.id)
 
 
 class DeleteRoutine(_OnRoutine):
@@ -103,7 +139,8 @@ class DeleteRoutine(_OnRoutine):
         return "A run cannot delete its own routine. Pause it instead." if self.id == run.routine else ""
 
     def perform(self, context: Context, run: Run) -> str:
-        return json.dumps(context.dispatch(Delete(self.id)))
+        former = _as_arguments(self.declared(context))
+        return self.change(context, run, Delete(self.id), f"Deleted {self.id}.", "add", self.id, *former)
 
 
 TOOLS = (ListRoutines, CreateRoutine, ChangeRoutine, PauseRoutine, ResumeRoutine, DeleteRoutine)

@@ -1,16 +1,21 @@
 """What a watch hands to its one batched run, and how that run's answer settles it."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
+from itertools import accumulate
 from typing import Self
 
 from pydantic import BaseModel, model_validator
 
+from watchbill.engine import ledgers
 from watchbill.engine.context import Context
+from watchbill.engine.machine import LONGEST_WAIT
 from watchbill.engine.records import mail_record, meeting_record
 from watchbill.engine.state import KeptMail, KeptMeeting, Routine, Run
 from watchbill.engine.watch import mail
 from watchbill.engine.watch.helpers import FLAG, TEXT, dismissal_records, object_schema, one_line
 from watchbill.engine.watch.meetings import MeetingMachine
+from watchbill.engine.watch.picks import meant
 from watchbill.engine.watch.rules import Verdict
 from watchbill.times import wording
 
@@ -74,13 +79,16 @@ class Batch:
     def ids(self) -> list[str]:
         return [kept.item for kept in self.mails] + [kept.item for kept in self.meetings]
 
-    def records(self, context: Context) -> list[str]:
+    def item_records(self, context: Context) -> list[str]:
         memory = context.memory
         return [
-            *(mail_record(memory.mail[kept.id]) for kept in self.mails),
             *(meeting_record(memory.meetings[kept.id], context.zone) for kept in self.meetings),
-            *dismissal_records(mail.lately_dismissed(context) if self.mails else ()),
+            *(mail_record(memory.mail[kept.id]) for kept in self.mails),
         ]
+
+    def records(self, context: Context) -> list[str]:
+        dismissed = mail.lately_dismissed(context) if self.mails else ()
+        return [*self.item_records(context), *dismissal_records(dismissed)]
 
 
 def any_waiting(context: Context, watch: Routine) -> bool:
@@ -106,7 +114,37 @@ def waiting(context: Context, watch: Routine) -> Batch:
     ]
     meetings = sorted(due, key=lambda kept: (kept.start, kept.id))[: limits.batch]
     mails = [kept for kept in mail.at_hand(context, watch) if kept.state == "queued"]
-    return Batch(meetings, mails[: limits.batch - len(meetings)])
+    whole = Batch(meetings, mails[: limits.batch - len(meetings)])
+    if watch.batch_room is None or now - watch.batch_room[1] > LONGEST_WAIT:
+        return whole
+    lengths = accumulate(map(len, whole.item_records(context)))
+    size = max(1, sum(length <= watch.batch_room[0] for length in lengths))
+    return Batch(meetings[:size], whole.mails[: max(0, size - len(meetings))])
+
+
+def length_of(context: Context, run: Run) -> int:
+    """Of the records of the items that it was handed."""
+    keys, memory = [f"{run.reader}/{item}" for item in run.items], context.memory
+    return sum(len(mail_record(memory.mail[key])) for key in keys if key in memory.mail) + sum(
+        len(meeting_record(memory.meetings[key], context.zone)) for key in keys if key in memory.meetings
+    )
+
+
+def respell(context: Context, run: Run, answer: WatchAnswer) -> None:
+    """Gives each pick and prep the id of the item that it means. An earlier mail's id is no slip."""
+    earlier = ledgers.known(context, f"seen/{run.reader}", (pick.id for pick in answer.important))
+    answer.important = [pick for pick in answer.important if pick.id in run.items or pick.id not in earlier]
+    named: list[Pick | Prep] = [*answer.important, *answer.preps]
+    for each in named:
+        each.id = meant(each.id, run.items) or each.id
+
+
+def _may_be_meant(context: Context, run: Run, picked: Collection[str]) -> list[str]:
+    """Bulk mail counts only if there is no other."""
+    if all(item in run.items for item in picked):
+        return []
+    rest = {item: context.memory.mail.get(f"{run.reader}/{item}") for item in run.items if item not in picked}
+    return [item for item, each in rest.items() if each and not each.automated] or list(rest)
 
 
 def settle(context: Context, run: Run, answer: WatchAnswer) -> str:
@@ -114,6 +152,7 @@ def settle(context: Context, run: Run, answer: WatchAnswer) -> str:
     picks = {pick.id: pick for pick in answer.important}
     preps = {prep.id: prep.text.strip()[:MAX_PREP] for prep in answer.preps}
     picked = prepared = 0
+    doubtful = _may_be_meant(context, run, picks.keys())
     for item in run.items:
         if kept_mail := context.tables.mail.get(f"{run.reader}/{item}"):
             machine = mail.MailMachine(context, kept_mail)
@@ -122,6 +161,7 @@ def settle(context: Context, run: Run, answer: WatchAnswer) -> str:
                     True, pick.needs_reply, one_line(pick.reason) or "Picked as important"
                 )
                 picked += 1
+            machine.in_doubt = item in doubtful
             machine.send("answered")
         if kept_meeting := context.tables.meetings.get(f"{run.reader}/{item}"):
             meeting = MeetingMachine(context, kept_meeting)

@@ -5,18 +5,18 @@ from datetime import datetime, timedelta
 from typing import Literal
 
 from watchbill.charts.watch import MailChart
-from watchbill.engine import bots, ledgers
+from watchbill.engine import bots, ledgers, models
 from watchbill.engine.brief import entries
 from watchbill.engine.context import BRIEF_READER, Context
 from watchbill.engine.delivery import tell
-from watchbill.engine.effects import Billed, CallModel
+from watchbill.engine.effects import CallModel
 from watchbill.engine.inputs import Dismiss, Result
 from watchbill.engine.machine import Concern
 from watchbill.engine.records import without_quotations
 from watchbill.engine.runs.answers import read_json
-from watchbill.engine.signals import Configured, PersonActive, Started
+from watchbill.engine.signals import Configured, Mended, PersonActive, Started, Switched, Trouble
 from watchbill.engine.state import KeptMail, Routine, Source
-from watchbill.engine.waits import doubling
+from watchbill.engine.waits import doubling, earliest
 from watchbill.engine.watch import helpers
 from watchbill.engine.watch.reading import ReadMachine
 from watchbill.engine.watch.rules import Verdict, sort_by_rules
@@ -35,7 +35,7 @@ def usable_model(context: Context, watch: Routine, *, confined: bool = False) ->
     if model not in context.config.models or model is None:
         return None
     unconfinable = context.config.models[model].api == "command"
-    return None if unconfinable and (confined or spec.access == "read-and-draft") else model
+    return None if unconfinable and (confined or spec.read_and_draft) else model
 
 
 def lately_dismissed(context: Context) -> list[str]:
@@ -61,7 +61,7 @@ def take(context: Context, source: Source, mails: Sequence[Mail]) -> bool:
         if (kept := context.tables.mail.get(f"{source.reader}/{mail.id}")) and kept.source != source.source:
             context.tables.save(kept).copies[source.source] = mail.locator
     for mail in new.values():
-        key, number = f"{source.reader}/{mail.id}", int(context.new_id(""))
+        key, number = f"{source.reader}/{mail.id}", context.new_number()
         context.memory.mail[key] = mail
         context.tables.save(
             KeptMail(
@@ -72,6 +72,7 @@ def take(context: Context, source: Source, mails: Sequence[Mail]) -> bool:
                 item=mail.id,
                 locator=mail.locator,
                 number=number,
+                arrived_at=context.now,
             )
         )
     if new:
@@ -86,6 +87,7 @@ def take_back(context: Context, source: Source, asked: Iterable[str], found: Seq
         if (kept := context.tables.mail.get(f"{source.reader}/{item}")) and kept.source == source.source:
             if item in by_id:
                 context.memory.mail[kept.id] = by_id[item]
+                context.tables.to_retime[kept.table, kept.id] = None
             elif not MailMachine(context, kept).send("out_of_reach"):
                 MailMachine(context, kept).send("vanished")
 
@@ -124,9 +126,22 @@ def sort_waiting(context: Context, reader: str) -> None:
                 at_helpers += kept.state == "extracting"
 
 
+def make_room(context: Context, source: Source) -> None:
+    """A backlog must not keep newer mail unread, so its oldest mail keeps the rules' verdict."""
+    waiting = [kept for kept in context.tables.mail.values() if kept.state != "shown"]
+    here = {kept.id for kept in waiting if (kept.reader, kept.source) == (source.reader, source.source)}
+    surplus = len(here) - context.limits.max_waiting_mail
+    if surplus > 0 and (watch := context.watch_of(source.reader)):
+        oldest = [kept for kept in at_hand(context, watch) if kept.id in here and kept.sorted_meanwhile]
+        for kept in oldest[:surplus]:
+            context.cancel((kept.table, kept.id))
+            MailMachine(context, kept).send("crowded")
+
+
 class MailMachine(ReadMachine[KeptMail]):
     chart = MailChart
     verdict = Verdict(False, False, "")
+    in_doubt = False
     answer: helpers.Extract | helpers.Decision | None = None
     failure: Failure | None = None
 
@@ -138,25 +153,35 @@ class MailMachine(ReadMachine[KeptMail]):
         return self.whose() | {"item": self.document.item}
 
     def moment(self) -> datetime | None:
+        return earliest(self._stalls_at(), self._patience_ends())
+
+    def _stalls_at(self) -> datetime | None:
         return self.document.retry_at if self.document.state in ("extracting", "deciding") else None
 
+    def _patience_ends(self) -> datetime | None:
+        kept = self.document
+        waits = kept.state != "shown" and not kept.sorted_meanwhile and self.context.attending
+        at_hand = waits and kept.id in self.context.memory.mail and self.watch
+        return min(kept.arrived_at, self.now) + self.limits.mail_wait if at_hand else None
+
     def wake(self) -> None:
-        self.failure = Failure("A helper model stalled.")
-        self.context.cancel((self.document.table, self.document.id))
-        self.send("errored")
+        if self.reached(self._stalls_at()):
+            self.failure = Failure("A helper model stalled.", "transient")
+            self.context.cancel((self.document.table, self.document.id))
+            self.send("errored")
+        elif self.reached(self._patience_ends()):
+            self.send("timer")
 
     def receive(self, result: Result) -> None:
         assert isinstance(result.effect, CallModel)
-        self.failure = result.failure
-        entries.note_model(self.context, result.effect.model, result.failure)
-        if isinstance(result.value, Billed):
-            bots.spend(self.context, result.value.cost)
-            text = result.value.reply.text
-            extracting = self.document.state == "extracting"
-            self.answer = (
-                read_json(text, helpers.Extract) if extracting else read_json(text, helpers.Decision)
-            )
-        self.send("errored" if result.failure else "replied")
+        reply = models.take_reply(self.context, result.effect.model, result)
+        if isinstance(reply, Failure):
+            self.failure = reply
+        elif self.document.state == "extracting":
+            self.answer = read_json(reply.text, helpers.Extract)
+        else:
+            self.answer = read_json(reply.text, helpers.Decision)
+        self.send("errored" if self.failure else "replied")
         if self.document.state in ("shown", "skipped", "gone"):
             sort_waiting(self.context, self.document.reader)
 
@@ -164,6 +189,12 @@ class MailMachine(ReadMachine[KeptMail]):
         self.context.memory.mail.pop(self.document.id, None)
         self.context.memory.extracts.pop(self.document.id, None)
         self.context.memory.brief_stale = True
+        self._end_wait()
+
+    def _end_wait(self) -> None:
+        waited, self.document.sorted_meanwhile = self.document.sorted_meanwhile, False
+        if waited and not any(kept.sorted_meanwhile for kept in self.context.tables.mail.values()):
+            self.context.signals.append(Mended("unsorted", "mail"))
 
     # Guards
 
@@ -196,8 +227,11 @@ class MailMachine(ReadMachine[KeptMail]):
     def run_picks(self) -> bool:
         return self.verdict.important
 
+    def may_be_meant(self) -> bool:
+        return self.in_doubt
+
     def retry_due(self) -> bool:
-        return self.reached(self.document.retry_at)
+        return self.over(self.document.retry_at)
 
     def too_old(self) -> bool:
         return self.document.shown_at is not None and self.reached(
@@ -257,6 +291,10 @@ class MailMachine(ReadMachine[KeptMail]):
         cause = (
             self.failure.cause if self.failure else "A helper's answer was not the JSON that was asked for."
         )
+        if self.failure and self.context.config.helpers:
+            role = "decide" if kept.id in self.context.memory.extracts else "extract"
+            models.note_given_up(self.context, getattr(self.context.config.helpers, role), self.failure)
+        self.context.memory.extracts.pop(kept.id, None)
         self.context.record("helper_failed", self.tags(), cause=cause)
 
     def sort_again(self) -> None:
@@ -273,14 +311,43 @@ class MailMachine(ReadMachine[KeptMail]):
         self.verdict = Verdict(True, self.answer.verdict == "needs_reply", reason)
         self.show()
 
+    def show_in_doubt(self) -> None:
+        asks = self.document.id in self.context.memory.mail and self._by_rules().needs_reply
+        self.verdict = Verdict(True, asks, "The model picked a mail by a wrong id. It may be this one.")
+        self.show()
+
     def show(self) -> None:
-        kept, memory = self.document, self.context.memory
-        kept.shown_at, kept.reason, kept.needs_reply = self.now, self.verdict.reason, self.verdict.needs_reply
+        self._put_on_show(self.verdict)
+        self._end_wait()
         self.count_sorted()
-        memory.brief_stale = True
-        if not self.for_brief():
+
+    def show_meanwhile(self) -> None:
+        self._put_on_show(self._by_rules())
+
+    def _put_on_show(self, verdict: Verdict) -> None:
+        kept, memory = self.document, self.context.memory
+        if not (self.for_brief() or kept.shown_at):
             sender = self.mail.sender if kept.id in memory.mail else "A sender"
-            memory.found[kept.reader].append(f"{sender}: {kept.reason}")
+            memory.found[kept.reader].append(f"{sender}: {verdict.reason}")
+        kept.shown_at, kept.reason, kept.needs_reply = self.now, verdict.reason, verdict.needs_reply
+        memory.brief_stale = True
+
+    def report_wait(self) -> None:
+        self.document.sorted_meanwhile = True
+        what = "Mail waits for a model, and is sorted by the built-in rules meanwhile."
+        self.context.signals.append(Trouble("unsorted", "mail", what, *self._why_it_waits()))
+
+    def _why_it_waits(self) -> tuple[str, str]:
+        """The cause, and the fix."""
+        watch = self.watch
+        assert watch
+        if self.daily_cap_reached():
+            return "The home has spent its daily cap.", "Raise daily_cost, or wait until tomorrow."
+        if self.has_helpers() or watch.state == "backed-off":
+            return "Its model fails, or is slow.", "Check it with `watchbill doctor --ask-models`."
+        if watch.state == "idle" and len(watch.recent_runs) >= self.limits.runs_per_day:
+            return f"{watch.id} has had its model runs for the day.", "Wait, or raise limits.runs_per_day."
+        return "Its bot is busy.", "The model sorts it as soon as the bot is free."
 
     def count_sorted(self) -> None:
         if self.for_brief():
@@ -318,7 +385,7 @@ concern = Concern({KeptMail.table: MailMachine}, settle=_tell_findings)
 
 def shown_mail(context: Context, item: str) -> KeptMail:
     kept = context.tables.mail.get(f"{BRIEF_READER}/{item.strip().removeprefix('<').removesuffix('>')}")
-    if kept is None or kept.state != "shown":
+    if kept is None or not kept.shown_at:
         raise NotFound(f"The brief shows no mail {item[:120]!r}. `watchbill brief --json` lists the ids.")
     return kept
 
@@ -334,6 +401,11 @@ def _dismiss(context: Context, command: Dismiss) -> Json:
 @concern.on(Configured)
 def _follow_accounts(context: Context, _: Configured) -> None:
     _leave_removed_accounts(context)
+
+
+@concern.on(Switched)
+def _wind_timers(context: Context, _: Switched) -> None:
+    context.tables.to_retime.update(dict.fromkeys((KeptMail.table, key) for key in context.tables.mail))
 
 
 @concern.on(Started)

@@ -1,15 +1,17 @@
 """Creates the default watch when a personal home can first reach a source."""
 
-from datetime import datetime
+from dataclasses import replace
+from datetime import datetime, timedelta
 
 from watchbill.charts.watch import SetupChart
 from watchbill.config.routines import WATCH_ID
 from watchbill.engine.context import Context
 from watchbill.engine.effects import Probe
 from watchbill.engine.inputs import Result
-from watchbill.engine.machine import Concern, Machine
-from watchbill.engine.signals import Configured, CreateWatch
-from watchbill.engine.state import Setup
+from watchbill.engine.machine import LONGEST_WAIT, Concern, Machine
+from watchbill.engine.signals import Configured, CreateWatch, Mended
+from watchbill.engine.state import Notice, Setup
+from watchbill.engine.watch.sources import source_trouble
 
 
 class SetupMachine(Machine[Setup]):
@@ -50,19 +52,28 @@ class SetupMachine(Machine[Setup]):
         return self.result.failure is None
 
     def probe_sources(self) -> None:
-        self.forget_trouble()
+        self.document.probe_at = None
         self.request(Probe(self._sources()))
 
     def probe_later(self) -> None:
         failure = self.result.failure
         assert failure
-        self.document.probe_at = self.now + self.limits.probe_wait
+        asked = timedelta(seconds=min(failure.wait or 0, LONGEST_WAIT.total_seconds()))
+        self.document.probe_at = self.now + max(self.limits.probe_wait, asked)
         self.document.trouble = f"{failure.cause} {failure.remedy}".strip()
+        # A probe fails with its first source's failure. At a start, the network may simply not be up yet.
+        notice: Notice = "none" if failure.kind in ("transient", "rate_limit") else "message"
+        for name in self._sources()[:1]:
+            trouble = source_trouble(name, failure, notice)
+            self.context.signals.append(replace(trouble, what=f"{trouble.what} So there is no watch yet."))
 
     def forget_trouble(self) -> None:
+        if self.document.trouble:
+            self.context.signals += [Mended("source", name) for name in self._sources()]
         self.document.probe_at, self.document.trouble = None, ""
 
     def create_watch(self) -> None:
+        self.forget_trouble()
         self.context.signals.append(CreateWatch())
 
 

@@ -1,16 +1,16 @@
 """Checks: reading each source of a watch, with no model."""
 
-from datetime import time
+from datetime import time, timedelta
 from functools import lru_cache
 
 from watchbill.charts.watch import SourceChart
 from watchbill.config.checks import RUNS_SOURCE
-from watchbill.engine.context import Context, digest
+from watchbill.engine.context import BRIEF_READER, Context, digest
 from watchbill.engine.effects import MailRead, ReadCalendar, ReadMail
 from watchbill.engine.inputs import Remember, Result
-from watchbill.engine.machine import Concern
-from watchbill.engine.signals import Checked, Started
-from watchbill.engine.state import Routine, Source
+from watchbill.engine.machine import LONGEST_WAIT, Concern
+from watchbill.engine.signals import Checked, Mended, Started, Trouble
+from watchbill.engine.state import Notice, Routine, Source
 from watchbill.engine.waits import doubling
 from watchbill.engine.watch import mail, meetings
 from watchbill.engine.watch.reading import ReadMachine
@@ -45,6 +45,11 @@ def check(context: Context, watch: Routine, *, by_hand: bool) -> None:
             "check", {"routine": watch.id, "bot": context.owner_of(watch)}, source=RUNS_SOURCE, result=result
         )
     _finish_if_all_read(context, reader)
+
+
+def source_trouble(source: str, failure: Failure, notice: Notice) -> Trouble:
+    fix = failure.remedy or "Check it with `watchbill doctor`."
+    return Trouble("source", source, f"{source} cannot be read.", failure.cause, fix, notice=notice)
 
 
 def is_reading(context: Context, reader: str) -> bool:
@@ -85,8 +90,11 @@ class SourceMachine(ReadMachine[Source]):
         self.send("errored" if result.failure else "answered")
         _finish_if_all_read(self.context, self.document.reader)
 
+    def asked_to_wait(self) -> bool:
+        return not self.over(self.document.not_before)
+
     def retry_due(self) -> bool:
-        return self.by_hand or self.reached(self.document.retry_at)
+        return self.by_hand or self.over(self.document.retry_at)
 
     def read(self) -> None:
         source = self.document
@@ -106,7 +114,7 @@ class SourceMachine(ReadMachine[Source]):
         forgotten, room = {}, self.limits.max_waiting_mail
         for kept in context.tables.mail.values():
             if kept.reader == source.reader and kept.source == source.source:
-                room -= kept.state != "shown"
+                room -= kept.state != "shown" and not kept.sorted_meanwhile
                 if kept.id not in context.memory.mail:
                     forgotten[kept.item] = kept.locator
         return ReadMail(
@@ -119,25 +127,38 @@ class SourceMachine(ReadMachine[Source]):
         source.retry_at = self.now + doubling(
             self.limits.source_wait, source.failures, self.limits.source_max_wait
         )
-        source.trouble = f"{failure.cause} {failure.remedy}".strip()
-        self.context.memory.brief_stale = True
+        source.not_before = self.now + timedelta(seconds=min(failure.wait or 0, LONGEST_WAIT.total_seconds()))
+        notice: Notice = "brief" if source.reader == BRIEF_READER else "message"
+        self.context.signals.append(source_trouble(source.source, failure, notice))
         self.context.record("check", self.tags(), result="trouble", cause=failure.cause)
 
     def take_items(self) -> None:
         context, source, value = self.context, self.document, self.result.value
-        context.memory.brief_stale |= bool(source.trouble)
-        source.failures, source.retry_at, source.trouble = 0, None, ""
+        if source.failures or context.tables.problems:
+            context.signals.append(Mended("source", source.source))
+        source.failures, source.retry_at, source.not_before = 0, None, None
         new = False
         unreadable: tuple[str, ...] = ()
         if isinstance(value, Agenda):
             new, unreadable = meetings.take(context, source, value.meetings), value.unreadable
-            source.unreadable = list(unreadable[:MAX_UNREADABLE])
+            if len(value.meetings) > self.limits.max_meetings:
+                unreadable += (f"all events past the first {self.limits.max_meetings} (limits.max_meetings)",)
+            if not unreadable and context.tables.problems:
+                context.signals.append(Mended("unreadable", source.source))
         else:
             _take_back(context, source, self.result)
             if value.batch:
                 new, unreadable = mail.take(context, source, value.batch.mails), value.batch.unreadable
                 source.cursor = value.batch.cursor
-                source.unreadable = [*source.unreadable, *unreadable][-MAX_UNREADABLE:]
+                if new:
+                    mail.make_room(context, source)
+        if unreadable:
+            what, fix = (
+                f"Part of {source.source} was left out.",
+                "Look at it in your own mail or calendar app.",
+            )
+            cause = f"Skipped {unreadable[-1].rstrip('.')}."
+            context.signals.append(Trouble("unreadable", source.source, what, cause, fix, details=unreadable))
         skipped = {"unreadable": list(unreadable[:MAX_UNREADABLE])} if unreadable else {}
         context.record("check", self.tags(), result="new" if new else "nothing", **skipped)
 

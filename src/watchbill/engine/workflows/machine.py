@@ -21,15 +21,30 @@ FAILED = "failed"
 """A final state of this name ends the run as failed."""
 
 
+class _Data(dict[str, Any]):
+    """Notes whether a guard looks at the event."""
+
+    event_read = False
+
+    def __getitem__(self, name: str) -> Any:
+        self.event_read |= name == "event"
+        return super().__getitem__(name)
+
+    def get(self, name: str, default: Any = None, /) -> Any:
+        self.event_read |= name == "event"
+        return super().get(name, default)
+
+
 class _Guards:
     """The user's guards, as the methods that a stepper asks."""
 
     def __init__(self, machine: "InstanceMachine") -> None:
         self._machine = machine
+        self.data = _Data()
 
     def __getattr__(self, name: str) -> Callable[[], bool]:
         machine = self._machine
-        data = deepcopy(machine.document.data)  # A guard only reads.
+        data = self.data = _Data(deepcopy(machine.document.data))  # A guard only reads.
         return lambda: machine.evaluate(name, lambda scope: bool(machine.workflow.guards[name](scope)), data)
 
 
@@ -97,7 +112,7 @@ class InstanceMachine(Machine[Instance]):
             before = instance.data, run.confined
             # The event may end the run, and what follows that end is confined too.
             instance.data, run.confined = instance.data | {"event": data}, run.confined or confined
-            if not (taken := self.send(event)):
+            if not (taken := self._can_read(event) and self.send(event)):
                 instance.data, run.confined = before
             elif run.state == "following":
                 instance.steps_without_pause = 0
@@ -105,6 +120,18 @@ class InstanceMachine(Machine[Instance]):
 
         self._guarded(take)
         return taken
+
+    def _can_read(self, event: str) -> bool:
+        """Data that a guard cannot read is not meant for this instance."""
+        guards = _Guards(self)
+        try:
+            self.stepper.step(self.document.state, event, guards)
+        except Failure as failure:
+            if not guards.data.event_read:
+                raise
+            self.context.record("event_unread", self.tags(), event=event, cause=failure.cause)
+            return False
+        return True
 
     def evaluate(self, name: str, function: Evaluate, data: Json) -> Any:
         try:

@@ -42,12 +42,19 @@ def start(context: Context, run: Run, instance: Instance, node: Node, step: Step
     elif step.kind == "notify":
         text = _text(context, step, instance)
         _note_start(context, run, live)
-        RunMachine(context, run).notify(text)
+        RunMachine(context, run).notify(text, may_be_silent=_quotes_only_steps(context, run, step))
         live.due, live.ending = context.now, "done"
     else:
         work, request = _work(context, run, instance, node, step)
         _note_start(context, run, live)
         live.run = launch(context, work, request)
+
+
+def _quotes_only_steps(context: Context, run: Run, step: Step) -> bool:
+    """Any other data can be an outsider's words, which must not decide whether the person hears."""
+    workflow = context.specs[run.routine or ""].workflow
+    assert workflow
+    return templates.names_in(step.content) <= {each.name for each in workflow.steps}
 
 
 def _note_start(context: Context, run: Run, live: LiveStep) -> None:
@@ -88,6 +95,7 @@ def _work(context: Context, run: Run, instance: Instance, node: Node, step: Step
         routine=run.routine,
         parent=run.id,
         step=node.name,
+        slot=run.slot,
         grant=run.grant,
         confined=run.confined,
         may_schedule=run.may_schedule and not run.confined,

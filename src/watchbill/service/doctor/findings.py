@@ -7,7 +7,7 @@ Status = Literal["ok", "warning", "failed"]
 @dataclass(frozen=True, slots=True)
 class Finding:
     subject: str
-    """A table of the config, like `mail.work`, or `config`, `state` or `service`."""
+    """A table of the config, like `mail.work`, or `config`, `state`, `problems` or `service`."""
     status: Status
     text: str
     remedy: str = ""

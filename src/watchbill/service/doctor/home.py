@@ -66,7 +66,9 @@ def _in_memory(engine: Engine) -> Iterator[Finding]:
     """These ticks are never committed, so the prune is only a rehearsal."""
     engine.tick(wall_clock(), [Start("look", "doctor")])
     for problem in views.problems(engine.context):
-        yield Finding("state", "warning", problem, "See `watchbill status` and `watchbill runs`.")
+        yield Finding(
+            "problems", "warning", problem["text"].removesuffix(problem["fix"]).strip(), problem["fix"]
+        )
     [pruned] = engine.tick(wall_clock(), [Prune()]).answers
     if isinstance(pruned, dict) and (count := sum(pruned["dropped"].values())):
         text = f"It keeps {wording.count(count, 'record')} of routines, sources or bots that are gone."

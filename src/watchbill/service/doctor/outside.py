@@ -8,9 +8,11 @@ from datetime import timedelta
 from difflib import get_close_matches
 from urllib.parse import urlsplit
 
+from watchbill.adapters.deadlines import time_limit
 from watchbill.adapters.programs import in_thread, resolve
 from watchbill.adapters.secrets import read_secret, redact
 from watchbill.config.routines import Checklist
+from watchbill.replies import read_reply
 from watchbill.service.connections import Connections
 from watchbill.service.doctor.findings import Finding
 from watchbill.service.doctor.models import listed_models
@@ -51,8 +53,9 @@ class Outside:
     async def _finding(self, table: str, name: str, check: Callable[[str], Awaitable[str]]) -> Finding:
         subject = f"{table}.{name}"
         try:
-            async with asyncio.timeout(self._config.limits.source_timeout.total_seconds()):
-                return Finding(subject, "ok", redact(await check(name)))
+            async with asyncio.timeout(seconds := self._config.limits.source_timeout.total_seconds()):
+                with time_limit(seconds):
+                    return Finding(subject, "ok", redact(await check(name)))
         except (Exception, SystemExit) as error:
             failure = as_failure(error)
             remedy = failure.remedy or f"Check [{subject}] in the config, and what it names."
@@ -78,6 +81,8 @@ class Outside:
         entry, model = self._config.models[name], self._connections.model(name)
         if self._ask_models:
             reply = await model.reply(ModelRequest((Turn("user", "Answer with the one word: ready"),)))
+            if isinstance(failure := read_reply(reply), Failure):
+                raise failure
             return f"It answered, using {wording.count(reply.input_tokens + reply.output_tokens, 'token')}."
         if entry.adapter:
             return f"Its adapter loads. {_ASK}"
@@ -132,11 +137,9 @@ class Outside:
 
 
 def _push_service(url: str) -> str:
-    from apprise import Apprise
+    from watchbill.adapters.channels.push_services import open_service
 
-    if (service := Apprise.instantiate(url)) is None:
-        raise Failure("Apprise cannot use its URL.", remedy="See Apprise's page for that service.")
-    return str(service.service_name)
+    return str(open_service(url).service_name)
 
 
 async def _connect(url: str) -> None:

@@ -143,6 +143,11 @@ def _on_routine(operation: str) -> Handler:
     return act
 
 
+async def _close(visit: Visit) -> Response:
+    await visit.ask("close_problem", visit.field("problem"))
+    return go_to("/problems", "close")
+
+
 async def _presence(visit: Visit) -> Response:
     await visit.ask("visit", visit.field("zone") or None)
     return go_to("/")
@@ -160,6 +165,7 @@ PAGES: dict[str, Handler] = {
 }
 BUTTONS: dict[str, Handler] = {
     "/presence": _presence,
+    "/problems/{problem}/close": _close,
     **{f"/mail/{name}": _on_mail(name) for name in ("dismiss", "draft")},
     **{f"/approvals/{{ref:path}}/{name}": _deciding(name) for name in ("approve", "deny", "answer")},
     **{f"/routines/{{routine}}/{name}": _on_routine(name) for name in ("run", "pause", "resume", "stop")},

@@ -19,6 +19,7 @@ NOTICES = {
     "deny": "Denied.",
     "answer": "Answered.",
     "dismiss": "Dismissed.",
+    "close": "Closed. It opens anew if it happens again.",
     "draft": "A reply is being drafted. It will be in your Drafts folder, unsent.",
     "run": "Started.",
     "overlapped": "Its last run is unfinished, so none was started now.",

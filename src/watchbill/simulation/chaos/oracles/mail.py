@@ -48,7 +48,7 @@ class Mail(Oracle):
             verdicts = [
                 move
                 for move in seen.moves["mail"]
-                if move["to"] in ("shown", "skipped") and move["from"] != "shown"
+                if move["to"] in ("shown", "skipped", "dismissed") and move["from"] != "shown"
             ]
             self._check_once(kept, Counter(move["item"] for move in verdicts))
             self._check_grounds(verdicts)
@@ -78,7 +78,7 @@ class Mail(Oracle):
         """A model's verdict needs a well-formed answer to a call that was handed the mail."""
         answers = list(self._answers())
         for move in verdicts:
-            if move["event"] != "sort":
+            if move["event"] not in ("sort", "crowded", "dismiss"):
                 item = move["item"]
                 picks = [item in picked for items, picked in answers if item in items]
                 if not picks:

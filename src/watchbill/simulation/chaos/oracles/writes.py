@@ -68,7 +68,7 @@ class Writes(Oracle):
     def _ceiling(self, run: Json) -> int:
         """The highest that it was declared with during this tick, and no higher than its giver's."""
         if "routine" in run:
-            grants = [spec.grant for spec in self.seen.specs_of(run["routine"]) if spec.access == "grant"]
+            grants = [spec.grant for spec in self.seen.specs_of(run["routine"]) if not spec.read_and_draft]
         else:
             grants = [
                 config.bots[run["bot"]].grant for config in self.seen.configs if run["bot"] in config.bots

@@ -1,0 +1,27 @@
+from statemachine import State
+
+from watchbill.charts.base import Chart
+
+
+class ProblemChart(Chart):
+    """Keeps one thing that is wrong on the list, until its cause is gone or a person closes it."""
+
+    title = "problem"
+
+    new = State(initial=True)
+    open = State()
+    mended = State(final=True)
+    closed = State(final=True)
+
+    new.to(open, event="happened", cond="needs_message", on="tell_person")
+    new.to(open, event="happened")
+    open.to(None, event="happened", on="count_again")
+    open.to(None, event="advised", on="note_advice")
+    open.to(mended, event="mended timer")
+    open.to(mended, event="reconfigured", cond="subject_gone")
+    open.to(closed, event="close")
+
+    meanings = {
+        "needs_message": "neither the brief nor a notice of its own would tell the person",
+        "subject_gone": "what it is about was no longer in use",
+    }

@@ -1,0 +1,62 @@
+"""What is wrong just now, and the events that must not count twice."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Literal
+
+from watchbill.engine.state.base import Charted, Document
+
+ProblemKind = Literal[
+    "failed",
+    "missed",
+    "unfinished",
+    "instance",
+    "stranded",
+    "loop",
+    "clock",
+    "source",
+    "unreadable",
+    "model",
+    "channel",
+    "undelivered",
+    "unsorted",
+    "draft",
+    "config",
+    "frozen",
+]
+Notice = Literal["none", "brief", "message"]
+"""How the person hears of it: not at all beyond the list, by the brief's notification, or by a message."""
+
+
+@dataclass(slots=True, kw_only=True)
+class Problem(Charted):
+    """Its id is "KIND:SUBJECT"."""
+
+    table = "problems"
+    kind: ProblemKind
+    subject: str
+    what: str
+    cause: str
+    fix: str
+    since: datetime
+    last: datetime
+    count: int = 1
+    routine: str | None = None
+    notice: Notice = "none"
+    details: list[str] = field(default_factory=list)
+    """Which things it has happened to, newest last."""
+    advice: str = ""
+    """What a chief said that only the person can fix."""
+    until: datetime | None = None
+
+    @property
+    def text(self) -> str:
+        return " ".join(filter(None, (self.what, self.cause, self.advice, self.fix)))
+
+
+@dataclass(slots=True, kw_only=True)
+class SeenEvent(Document):
+    """Its id is a digest of the event's name and id."""
+
+    table = "seen_events"
+    at: datetime

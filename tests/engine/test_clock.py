@@ -1,0 +1,67 @@
+"""A clock that was far ahead and is put right stalls nothing. One that is set back refires nothing."""
+
+import pytest
+
+from tests.support.runs import job_home
+from tests.support.watching import mail, watching
+
+
+def ahead_and_back(home, by="365d", crash=False):
+    home.advance("70m")
+    home.do("clock", ahead=by)
+    home.advance("10m")
+    if crash:
+        home.do("crash", "1s")
+    home.do("clock", back=by)
+    home.trace.clear()
+    return home
+
+
+@pytest.mark.parametrize("crash", [False, True])
+@pytest.mark.parametrize("by", ["2d", "365d"])
+@pytest.mark.parametrize("schedule", [{"cron": None, "every": "1h"}, {"cron": "0 * * * *"}])
+def test_a_routine_goes_on_at_its_next_true_slot(schedule, by, crash):
+    home = ahead_and_back(job_home(**schedule), by, crash)
+    home.advance("2h")
+    assert [run["at"][5:16] for run in home.records("run_started", routine="job")] == [
+        "03-01T02:00",
+        "03-01T03:00",
+    ]
+
+
+def test_an_only_slot_that_the_wrong_clock_missed_still_runs():
+    home = ahead_and_back(job_home(cron=None, at="2027-03-02 09:00"))
+    home.advance("2d")
+    assert (home.count("run_started", routine="job"), home.status()["problems"]) == (1, [])
+
+
+def test_a_routine_that_was_made_under_the_wrong_clock_runs():
+    home = job_home()
+    home.do("clock", ahead="365d")
+    home.do("reconfigure", config={"routines": {"new": {"every": "1h", "prompt": "Hello."}}})
+    home.do("clock", back="365d")
+    home.advance("2h")
+    assert home.count("run_started", routine="new") == 2
+
+
+def test_the_watch_its_failed_source_and_the_morning_go_on():
+    home = watching('morning = "08:00"')
+    home.do("outage", "79m", source="inbox")
+    ahead_and_back(home)
+    home.reply(important=["m1"])
+    mail(home)
+    home.advance("7h")
+    assert home.count("delivery", contains="1 important mail") == 1
+
+
+def test_slots_that_really_ran_are_not_run_again_and_the_wait_is_a_problem():
+    home = job_home(cron="0 * * * *")
+    home.advance("3d")
+    home.trace.clear()
+    home.do("clock", back="2d")
+    home.advance("1d")
+    assert (home.count("run_started"), home.count("delivery", contains="clock")) == (0, 1)
+    home.do("pause", routine="job")
+    home.do("resume", routine="job")
+    home.advance("1h")
+    assert (home.count("run_started"), home.status()["problems"]) == (1, [])
