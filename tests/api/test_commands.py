@@ -43,7 +43,8 @@ STORY = [
     *(["dismiss", "nothing"], ["draft", "nothing"], ["brief"], ["incidents"], ["why", "nobody"]),
     *(["runs", "echo"], ["runs", "nobody"], ["runs", ""], ["runs", "--limit", "0"]),
 ]
-TIME = re.compile(r"\d{4}-\d\d-\d\d(T[\d:.]+(Z|\+00:00))?|\d\d:\d\d")
+VARYING = re.compile(r"\d{4}-\d\d-\d\d(T[\d:.]+(Z|\+00:00))?|(?<=\d)-[0-9a-f]{8}\b|\d\d:\d\d")
+"""Times, and the random part of ids."""
 
 
 def reply(request):
@@ -61,17 +62,17 @@ def tell_story(model, up):
                 code, stdout, stderr = watchbill(
                     home, *(ref if word is REF else word for word in step), "--json"
                 )
-                ref = next(iter(re.findall(r"run:r\d+:\d+", stdout)), ref)
+                ref = next(iter(re.findall(r"run:[\w-]+:\d+", stdout)), ref)
                 # With the service down, the console channel's messages are on stderr too.
                 errors = re.findall(r"^watchbill: .*", stderr.replace(folder, "HOME"), re.MULTILINE)
-                told.append((str(step)[:60], code, TIME.sub("TIME", stdout), errors))
+                told.append((str(step)[:60], code, [VARYING.sub("…", text) for text in (stdout, *errors)]))
     return told
 
 
 def test_each_command_gives_the_same_result_with_the_service_up_and_down():
     with ModelServer(reply) as model:
         down, up = tell_story(model, up=False), tell_story(model, up=True)
-    assert {code for _, code, _, _ in down} == {0, 1, 2}
+    assert {code for _, code, _ in down} == {0, 1, 2}
     for without_service, with_service in zip(down, up, strict=True):
         assert without_service == with_service
 

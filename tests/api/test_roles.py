@@ -127,7 +127,7 @@ def test_a_webhook_takes_plain_text_and_does_not_name_the_routines(api):
     sent = api.client.post(
         "/v1/webhooks/texted?try=1", content="disk=full", headers=bearer(api.tokens["webhook"])
     )
-    assert sent.json() == {"event": "texted", "triggered": 1}
+    assert sent.json() == {"event": "texted", "triggered": 1, "duplicate": False}
     assert '"disk=full"' in ended_run(api, "plain")["text"]
 
 

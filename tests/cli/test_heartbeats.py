@@ -109,7 +109,7 @@ def test_an_unreadable_checklist_or_gate_exits_with_1_and_names_the_cause(make, 
 
 
 def test_the_status_counts_beats_and_silences(make, model):
-    home, model.script = make(), [says("HEARTBEAT_OK"), says("Fine.")]
+    home, model.script = make(), [says("HEARTBEAT_OK"), says("HEARTBEAT_OK. Fine.")]
     for _ in range(2):
         assert "quiet" in watchbill(home, "run", "pulse").stdout
     shown = " ".join(watchbill(home, "status").stdout.split())
@@ -130,7 +130,10 @@ def test_ask_prints_the_reply_of_a_bot_that_knows_what_its_beat_said(make, model
     home = make()
     watchbill(home, "run", "pulse")
     model.script = [calls("pause_routine", id="pulse")] * 2 + [says("I paused it.")]
-    assert watchbill(home, "ask", "ada", "Stop telling me.")[:2] == (0, "I paused it.\n")
+    assert watchbill(home, "ask", "ada", "Stop telling me.")[:2] == (
+        0,
+        "I paused it.\n\nPaused pulse. To undo that: `watchbill resume pulse`\n",
+    )
     assert "The disk is full." in model.requests[-1].body["messages"][0]["content"]
     assert watchbill(home, "status", "--json").json()["routines"][0]["state"] == "paused"
 

@@ -15,7 +15,7 @@ def answer(request):
         )
     if last["role"] == "tool":
         return says("It should work now.")
-    return calls("retry_thread", thread=re.search(r'"thread": "(\w+)"', last["content"])[1], why="A blip.")
+    return calls("retry_thread", thread=re.search(r'"thread": "([\w-]+)"', last["content"])[1], why="A blip.")
 
 
 def test_a_chief_retries_a_failed_run_and_the_list_shows_it(tmp_path):

@@ -101,8 +101,9 @@ def test_on_one_dovecot_mailbox_only_the_destination_reads_on(dovecot, tmp_path,
 
 def test_a_move_and_its_undo_go_through_files(source, destination, inbox, tmp_path):
     file, receipt = tmp_path / "home.move", tmp_path / "home.receipt"
+    to = do(destination, "move", "--id")["home"]
     for _ in range(2):
-        do(source, "move", "--export", file)
+        do(source, "move", "--export", file, "--to", to)
         do(destination, "move", "--import", file)
     assert file.stat().st_mode & 0o077 == 0
     assert (states(source), states(destination)) == ({"watch": "handed-over"}, {"watch": "idle"})
@@ -113,6 +114,13 @@ def test_a_move_and_its_undo_go_through_files(source, destination, inbox, tmp_pa
     do(destination, "tick")
     assert (states(source), states(destination)) == ({"watch": "idle"}, {})
     assert watchbill(destination, "move", "--import", file).code == 1
+
+
+def test_a_file_that_names_no_destination_arrives_paused(source, destination, tmp_path):
+    do(source, "move", "--export", tmp_path / "home.move")
+    arrived = do(destination, "move", "--import", tmp_path / "home.move")
+    assert states(destination) == {"watch": "paused"}
+    assert "watchbill resume" in " ".join(arrived["notes"])
 
 
 def test_a_forced_undo_needs_no_destination(source, tmp_path):

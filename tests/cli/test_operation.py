@@ -38,7 +38,10 @@ from watchbill.store.memory import MemoryStore
 from watchbill.workflows import prompt
 
 ECHO = 'routines.echo = { on = "go", command = ["echo", "plum jam"] }\n'
-SLOW = f'routines.slow = {{ on = "go", command = ["{sys.executable}", "slow.py"] }}'
+SLOW = f"""[routines.slow]
+on = "go"
+command = ["{sys.executable}", "slow.py"]
+retry = {{ attempts = 3, wait = "1s", factor = 1 }}"""
 HANGS_THE_FIRST_TIME = """
 import os, pathlib, time
 with open("starts", "a") as starts:
@@ -63,7 +66,7 @@ def starts(home):
 
 
 @pytest.mark.parametrize("command", ["serve --port 0", "tick", "run slow"])
-def test_sigterm_ends_child_processes_and_the_next_start_picks_their_work_up_once(home_with, command):
+def test_sigterm_ends_child_processes_and_a_declared_retry_repeats_their_work(home_with, command):
     home = home_with(SLOW, slow=HANGS_THE_FIRST_TIME)
 
     async def leave_a_run():

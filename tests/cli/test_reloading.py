@@ -141,7 +141,7 @@ def test_the_real_service_follows_its_file_and_sighup_and_says_when_it_cannot(ho
 
         home_with(HOURLY + "timezon = 'UTC'")
         [problem] = eventually(lambda: status()["problems"])
-        assert "last good one" in problem and "timezon" in problem
+        assert "last good one" in problem["what"] and "timezon" in problem["cause"]
         health = httpx.get(f"{service.url}/healthz", trust_env=False)
         assert (health.status_code, health.json()["config"]) == (200, "rejected")
 

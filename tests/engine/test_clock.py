@@ -63,5 +63,5 @@ def test_slots_that_really_ran_are_not_run_again_and_the_wait_is_a_problem():
     assert (home.count("run_started"), home.count("delivery", contains="clock")) == (0, 1)
     home.do("pause", routine="job")
     home.do("resume", routine="job")
-    home.advance("1h")
+    home.advance("61m")
     assert (home.count("run_started"), home.status()["problems"]) == (1, [])

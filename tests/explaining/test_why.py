@@ -72,7 +72,7 @@ def test_skips_outside_the_active_hours_are_merged():
     home = home_with(cron="0 * * * *", active_hours="08:00-20:00")
     home.advance("5h")
     skipped = "Skipped 5 slots from 01:00 to 05:00: it was outside its active hours (inactive-hours)."
-    assert said(home) == f"{skipped} Next: 06:00."
+    assert said(home) == f"{skipped} Next: 08:00."
 
 
 def test_an_empty_checklist_and_an_unreadable_one_differ():

@@ -1,5 +1,6 @@
 """A home whose engine is thrown away whenever it is quiet does what one that stays up does."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -34,7 +35,7 @@ class StaysUp(Simulator):
     wakes = 0
 
     def _tick(self, inputs):
-        super()._tick([Start("wake", it.identity) if isinstance(it, Start) else it for it in inputs])
+        super()._tick([replace(it, mode="wake") if isinstance(it, Start) else it for it in inputs])
 
 
 class Sleeps(StaysUp):

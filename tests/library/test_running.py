@@ -290,4 +290,4 @@ def test_a_source_that_answers_in_the_wrong_shape_is_in_trouble(home, add, answe
         return await running.status()
 
     (problem,) = within(home, work)["problems"]
-    assert cause in problem
+    assert cause in problem["text"]

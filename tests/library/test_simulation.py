@@ -229,11 +229,11 @@ class TestOwnFunctions:
             Simulation(declared, real=["duble"])
 
 
-def test_an_unticked_box_with_no_words_is_not_an_empty_checklist(simulated_home):
+def test_an_unticked_box_with_no_words_is_an_empty_checklist(simulated_home):
     home = simulated_home("""
         models.small.model = "small"
         routines.pulse = { every = "30m", checklist = "HEARTBEAT.md" }
     """)
     home.do("checklist", routine="pulse", text="# Today\n- [ ]\n")
     home.advance("40m")
-    home.expect("model_call", count=1)
+    home.expect("skip", reason="empty-checklist", count=1)

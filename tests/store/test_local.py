@@ -110,11 +110,15 @@ def test_a_damaged_or_missing_state_is_never_taken_for_a_new_home(tmp_path, cont
 def test_an_older_format_is_migrated_and_a_newer_one_refused(tmp_path, monkeypatch):
     fill(tmp_path, commit(1))
     with monkeypatch.context() as patch:
-        patch.setattr(migrations, "MIGRATIONS", [lambda tables: tables.update(old=tables.pop("runs"))])
+        patch.setattr(
+            migrations,
+            "MIGRATIONS",
+            [*migrations.MIGRATIONS, lambda tables: tables.update(old=tables.pop("runs"))],
+        )
         fill(tmp_path, commit(2))
         tables = LocalStore(tmp_path, write=False).load().tables
     assert tables == {"old": {"a": {"tick": 1}}, "runs": {"a": {"tick": 2}}}
-    with pytest.raises(StoreError, match=r"format 2.*Upgrade"):
+    with pytest.raises(StoreError, match=r"format 3.*Upgrade"):
         LocalStore(tmp_path, write=True)
 
 

@@ -31,6 +31,10 @@ def status(home):
     return watchbill(home, "status", "--json").json()
 
 
+def waiting_ref(home):
+    return eventually(lambda: status(home)["approvals"])[0]["ref"]
+
+
 @pytest.mark.skipif(not shutil.which("git"), reason="git is not installed")
 def test_the_weekly_report_survives_a_kill_and_is_published_once(tmp_path):
     who = ["-c", "user.name=Ana", "-c", "user.email=ana@example.com"]
@@ -40,10 +44,11 @@ def test_the_weekly_report_survives_a_kill_and_is_published_once(tmp_path):
         install("weekly-report", tmp_path, model.url)
         with serving(tmp_path) as service:
             asked = watchbill(tmp_path, "run", "weekly").stdout
-            assert "We added the export." in asked and "wf:weekly:r1:publish" in asked
+            ref = waiting_ref(tmp_path)
+            assert "We added the export." in asked and ref in asked and ref.endswith(":publish")
             service.kill()
         with serving(tmp_path):
-            assert [watchbill(tmp_path, "approve", "wf:weekly:r1:publish").code for _ in range(2)] == [0, 1]
+            assert [watchbill(tmp_path, "approve", ref).code for _ in range(2)] == [0, 1]
             assert status(tmp_path)["runs"] == []
             assert "published" in watchbill(tmp_path, "why", "weekly").stdout
         [request] = model.requests
@@ -58,7 +63,7 @@ def test_the_service_follows_an_edit_of_the_chart_file(tmp_path):
         eventually(lambda: status(tmp_path)["runs"])
         edit(tmp_path / "chase.yaml", "waiting", "resting")
         [problem] = eventually(lambda: status(tmp_path)["problems"])
-    assert "instance r1 stands in waiting" in problem
+    assert "It stands in waiting" in problem["text"]
 
 
 def test_the_chase_leaves_an_approved_reminder_in_the_outbox_with_the_service_down(tmp_path):
@@ -68,7 +73,7 @@ def test_the_chase_leaves_an_approved_reminder_in_the_outbox_with_the_service_do
         edit(tmp_path / "chase.yaml", "drafting:\n", "drafting:\n        initial: true\n")
         watchbill(tmp_path, "emit", "request.sent", "--data", '{"to": "ben@example.org", "subject": "Hi"}')
         watchbill(tmp_path, "tick")
-        assert watchbill(tmp_path, "approve", "wf:chase:r1:send").code == 0
+        assert watchbill(tmp_path, "approve", waiting_ref(tmp_path)).code == 0
     [reminder] = tmp_path.glob("outbox/*.eml")
     assert "To: ben@example.org" in reminder.read_text() and "Any news?" in reminder.read_text()
 
@@ -100,13 +105,13 @@ states:
     with serving(tmp_path) as service:
         watchbill(tmp_path, "run", "lunch")
         person = Person(service.url)
-        question = person.sign_in(service.token, "/approvals/wf:lunch:r1:place")
+        question = person.sign_in(service.token, f"/approvals/{waiting_ref(tmp_path)}")
         person.press(question, "Answer", text="<b>Luigi's</b>")
         eventually(lambda: status(tmp_path)["approvals"])
         assert "Book <b>Luigi's</b>?" in person.open("/approvals").text
         assert "booking" in person.open("/routines/lunch").lit
         answer = httpx.post(
-            f"{service.url}/v1/approvals/wf:lunch:r1:booking/approve",
+            f"{service.url}/v1/approvals/{waiting_ref(tmp_path)}/approve",
             headers={"Authorization": f"Bearer {service.token}"},
             json={"wait": True},
         )

@@ -28,21 +28,26 @@ def home(tmp_path):
     return tmp_path
 
 
+def instance_in(home):
+    return watchbill(home, "status", "--json").json()["runs"][0]["run"]
+
+
 def test_the_terminal_shows_an_instance_its_step_and_the_event_that_moves_it(home, monkeypatch):
     monkeypatch.setenv("COLUMNS", "200")
-    assert "tidy: Instance r1 is in asking, and waits for you at" in watchbill(home, "status").stdout
-    runs = watchbill(home, "runs").stdout
-    assert "tidy r1, step measuring" in runs and "done" in runs and "quiet" not in runs
-    assert watchbill(home, "emit", "cancel").stdout == "Moved instance r1.\n"
+    instance, runs = instance_in(home), watchbill(home, "runs").stdout
+    assert f"tidy: Instance {instance} is in asking, and waits for you at" in watchbill(home, "status").stdout
+    assert f"tidy {instance}, step measuring" in runs and "done" in runs and "quiet" not in runs
+    assert watchbill(home, "emit", "cancel").stdout == f"Moved instance {instance}.\n"
 
 
 def test_the_page_puts_the_users_chart_first_and_has_no_dead_link(home):
+    instance = instance_in(home)
     with serving(home) as service, Person(service.url) as person:
         page = person.sign_in(service.token, "/routines/tidy")
-        links = {*page.links, *person.open("/approvals/wf:tidy:r1:asking").links}
+        links = {*page.links, *person.open(f"/approvals/wf:tidy:{instance}:asking").links}
         assert {person.open(link).status for link in links if link.startswith("/")} == {200}
     assert page.lit == ["asking", "idle"]
-    assert "Step measuring of r1" in page.text and "quiet" not in page.text
+    assert f"Step measuring of {instance}" in page.text and "quiet" not in page.text
 
 
 def test_the_summary_counts_steps_apart_and_their_cost_once(tmp_path, monkeypatch):

@@ -1,5 +1,6 @@
 """A stream that is written by a thread of its own, so that a reader that stops holds nothing up."""
 
+import asyncio
 import io
 import logging
 import os
@@ -8,6 +9,8 @@ import threading
 from collections import deque
 from concurrent.futures import Future
 from typing import BinaryIO, TextIO
+
+from watchbill.adapters.threads import in_thread
 
 log = logging.getLogger("watchbill")
 
@@ -88,3 +91,12 @@ class Spool(io.TextIOBase):
             except OSError as error:
                 return error
         return None
+
+
+async def print_surely(text: str, stream: TextIO) -> None:
+    """Returns once it is written, and raises what writing raises."""
+    target: object = stream
+    if isinstance(target, Spool):
+        await asyncio.shield(asyncio.wrap_future(target.write_surely(text)))
+    else:
+        await in_thread(lambda: print(text, end="", file=stream, flush=True))

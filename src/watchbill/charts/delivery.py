@@ -18,7 +18,7 @@ class DeliveryChart(Chart):
 
     saved.to(expired, event="go", cond="overtaken")
     saved.to(expired, event="go", cond="stale", on="report_expiry")
-    saved.to(held, event="go", unless="channel_declared", on="wait_for_channel")
+    saved.to(held, event="go", cond="channel_removed", on="wait_for_channel")
     saved.to(held, event="go", cond="quiet_hours", unless="urgent", on="hold")
     saved.to(sending, event="go", on="transmit")
     sending.to(delivered, event="accepted", on="note_delivery")
@@ -31,7 +31,7 @@ class DeliveryChart(Chart):
     meanings = {
         "overtaken": "what it tells of had been decided, cancelled, moved or switched off",
         "stale": "the message was no longer of use",
-        "channel_declared": "its channel was in the config",
+        "channel_removed": "its channel was no longer in the config",
         "quiet_hours": "it was quiet hours",
         "urgent": "it is a reminder, or urgent",
         "permanent": "the channel refused it for good",

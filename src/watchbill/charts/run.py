@@ -99,7 +99,7 @@ class RunChart(Chart):
     working.executing.to(waiting, event="cut_off restarted", cond="attempt_left", on="wait_for_attempt")
     working.executing.to(parked, event="restarted", cond="is_step", on="ask_to_run_again")
     working.executing.to(failed, event="cut_off restarted", on="fail_on_cut_off")
-    working.executing.to(None, event="timer", cond="stalled", unless="over_time_limit", on="cut_off")
+    working.executing.to(None, event="timer", cond="stalled", unless="over_time_limit", on="abandon_work")
 
     working.to(
         waiting, event="errored", cond=["attempt_left", "worth_another_attempt"], on="wait_for_attempt"

@@ -104,6 +104,7 @@ def serve(
     """
     import asyncio
 
+    from watchbill.adapters.spool import print_surely
     from watchbill.service import serving
     from watchbill.service.logs import logging_to
     from watchbill.service.process import dedicate_process, spooled_output
@@ -112,7 +113,8 @@ def serve(
 
     async def announce(url: str, _: "Operations") -> None:
         ready = {"url": url, "home": str(home), "pid": os.getpid()}
-        print(json.dumps(ready) if as_json else inert(f"Serving {home} on {url}"), file=out, flush=True)
+        line = json.dumps(ready) if as_json else inert(f"Serving {home} on {url}")
+        await print_surely(f"{line}\n", out)
 
     with spooled_output(), logging_to(sys.stderr, log_level, as_json=log_format == LogFormat.JSON):
         out = sys.stdout

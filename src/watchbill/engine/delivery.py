@@ -89,8 +89,8 @@ class DeliveryMachine(Machine[Delivery]):
     def stale(self) -> bool:
         return self.reached(self.document.expires)
 
-    def channel_declared(self) -> bool:
-        return self.document.channel in self.context.config.channels
+    def channel_removed(self) -> bool:
+        return self.document.channel not in self.context.config.channels
 
     def overtaken(self) -> bool:
         delivery, tables = self.document, self.context.tables
@@ -145,7 +145,7 @@ class DeliveryMachine(Machine[Delivery]):
         detail = f"{self.now.astimezone(context.zone):%Y-%m-%d %H:%M}: {which}"
         what, fix = f"A message never reached {delivery.channel}.", "`watchbill runs` has what a run said."
         context.signals.append(Trouble("undelivered", delivery.channel, what, cause, fix, details=(detail,)))
-        if not self.channel_declared():
+        if self.channel_removed():
             context.signals.append(Mended("channel", delivery.channel))
 
     def report_expiry(self) -> None:
@@ -222,7 +222,7 @@ def _follow_config(context: Context, _: Configured) -> None:
     opens = hours and hours.closes_after(context.now, context.zone)
     for delivery in _oldest_first(context) if context.attending else ():
         machine = DeliveryMachine(context, delivery)
-        waits_until = opens if machine.channel_declared() else delivery.expires
+        waits_until = delivery.expires if machine.channel_removed() else opens
         if (delivery.state == "held" and delivery.retry_at != waits_until) or (
             delivery.retry_at or far
         ) > far:

@@ -29,7 +29,7 @@ ALLOWED = {
         "channels": "url url_env webhook console secret_env",
         "routines": "title cron every at on idle timezone jitter expires active_hours catch_up max_late "
         "overlap prompt bot model grant max_cost max_tokens stall time_limit allow_recursive_scheduling "
-        "deliver gate sentinel keep_thread checks access",
+        "deliver gate sentinel keep_thread checks access retry channels urgent",
         "limits": " ".join(Limits.model_fields),  # Numbers and durations alone.
         "service": "host port url allowed_hosts requests_per_minute",
     }.items()

@@ -3,6 +3,7 @@
 import gzip
 import json
 import zlib
+from copy import deepcopy
 from hashlib import sha256
 from pathlib import Path
 from typing import Literal
@@ -58,7 +59,9 @@ def unseal(kind: Kind, archive: Json, name: str = "The archive") -> Json:
             f"{name} is a {envelope.watchbill}, not a {kind}. "
             f"Use `watchbill {_HOW_TO_USE[envelope.watchbill]}`."
         )
-    migrate(tables, envelope.state_format)
+    if envelope.state_format < current_format():
+        tables = deepcopy(tables)  # The archive must still match its checksum.
+        migrate(tables, envelope.state_format)
     return envelope.content | {"tables": tables}
 
 

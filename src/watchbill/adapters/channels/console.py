@@ -4,8 +4,7 @@ import asyncio
 import re
 from typing import TextIO
 
-from watchbill.adapters.spool import Spool
-from watchbill.adapters.threads import in_thread
+from watchbill.adapters.spool import print_surely
 from watchbill.terminal import inert
 from watchbill.values import Failure, Message
 
@@ -22,18 +21,14 @@ class ConsoleChannel:
         if message.key not in self._writes:
             if blocked := [write for write in self._writes.values() if not write.done()]:
                 await asyncio.wait(blocked)
-            self._writes[message.key] = asyncio.create_task(in_thread(self._print, _text_of(message)))
+            self._writes[message.key] = asyncio.create_task(self._print(_text_of(message)))
         await asyncio.wait([self._writes[message.key]])
         if not self._writes.pop(message.key).result():
             raise Failure("The console cannot be written to.", "transient")
 
-    def _print(self, text: str) -> bool:
-        stream: object = self._stream
+    async def _print(self, text: str) -> bool:
         try:
-            if isinstance(stream, Spool):
-                stream.write_surely(text).result()
-            else:
-                print(text, end="", file=self._stream, flush=True)
+            await print_surely(text, self._stream)
         except (OSError, ValueError):
             return False
         return True

@@ -140,7 +140,10 @@ class RoutineMachine(RunActions):
         self._switch_off("paused")
 
     def switch_on(self) -> None:
-        if self.document.paused_because and self.far_ahead(self.document.last_slot):
+        routine, held = self.document, "clock:home" in self.context.tables.problems
+        if (routine.paused_because and held and not self.reached(routine.last_slot or self.now)) or (
+            routine.paused_because and self.far_ahead(routine.last_slot)
+        ):
             self.forget_future()
         self.document.paused_because = ""
         self.plan_next_slot()

@@ -157,7 +157,7 @@ class RunMachine(FollowingActions):
         self.failure, self.model_failed = self._stall(), self.document.state == "thinking"
         self.then("errored")
 
-    def cut_off(self) -> None:
+    def abandon_work(self) -> None:
         self.failure = self._stall()
         self.then("cut_off")
 

@@ -61,6 +61,7 @@ class Slots(Oracle):
             if (move["from"] == "paused") != (move["to"] == "paused")
             if "handed-over" not in (move["from"], move["to"])
         }
+        switched |= self._follow_corrections()
         touched = seen.specs.keys() | self._accounts.keys() if seen.respecified else switched
         for name in sorted(touched):
             self._plan(name, afresh=name in switched)
@@ -79,6 +80,22 @@ class Slots(Oracle):
             is_due = not idle or max(account.created, self._active_at) + idle + account.offset < self.seen.now
             if account.prompted and account.timing and is_due:
                 yield f"{name} has had no slot since {account.prompted}"
+
+    def _follow_corrections(self) -> set[str]:
+        """A routine may begin afresh once the clock has gone far back, and at no other time."""
+        seen, corrected = self.seen, set()
+        went_back = self._latest_time - seen.now > seen.config.limits.clock_error
+        held = "clock:home" in seen.stored["problems"]
+        for move in seen.moves["routine"] if went_back or held else ():
+            forgets = move["guards"].get("clock_was_wrong") or move["event"] == "resume"
+            if (forgets or move["guards"].get("planned_too_far")) and move["routine"] in self._accounts:
+                account = self._accounts[move["routine"]]
+                corrected.add(move["routine"])
+                if forgets:
+                    account.last = min(account.last, seen.now - account.offset)
+                    account.created = min(account.created, seen.now)
+                    account.may += account.spec.at is not None
+        return corrected
 
     def _fall_due(self, name: str, account: Account) -> None:
         while account.next <= self.seen.now:

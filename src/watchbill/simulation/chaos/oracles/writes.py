@@ -57,12 +57,17 @@ class Writes(Oracle):
         for given in seen.accepted:
             if isinstance(given, Resolve) and given.ref.startswith("run:"):
                 self._decide(given)
+        for move in seen.moves["run"]:
+            if move["to"] == "parked" and (run := runs.get(move["run"])) and run["state"] == "parked":
+                # A step that a crash cut off asks about itself, and has no call.
+                call = next(iter(run["calls"]), {"name": "", "arguments": {}, "number": run["calls_made"]})
+                expiry = seen.now + max(config.limits.approval_expiry for config in seen.configs)
+                self._parked[f"run:{run['id']}:{call['number']}"] = (
+                    _call(call["name"], call["arguments"]),
+                    expiry,
+                )
         for record in seen.records:
-            run = runs.get(record.get("run", ""))
-            if record.get("result") == "parked" and run and run["state"] == "parked":
-                call, lasts = run["calls"][0], max(config.limits.approval_expiry for config in seen.configs)
-                self._parked[record["ref"]] = _call(call["name"], call["arguments"]), seen.now + lasts
-            elif record["type"] == "run_ended":
+            if record["type"] == "run_ended":
                 self._permits.pop(record["run"], None)
 
     def _ceiling(self, run: Json) -> int:
