@@ -127,6 +127,10 @@ class RoutineMachine(RunActions):
         self.document.touched_by_person |= self.pause_reason == "person"
         self.context.signals += [Mended(kind, self.document.id) for kind in ("failed", "missed", "loop")]
         self._switch_off("paused")
+        if "clock:home" in self.context.tables.problems and not self.reached(
+            self.document.last_slot or self.now
+        ):
+            self.forget_future()
 
     def note_expiry(self) -> None:
         routine, expiry = self.document, self.expiry
@@ -140,10 +144,7 @@ class RoutineMachine(RunActions):
         self._switch_off("paused")
 
     def switch_on(self) -> None:
-        routine, held = self.document, "clock:home" in self.context.tables.problems
-        if (routine.paused_because and held and not self.reached(routine.last_slot or self.now)) or (
-            routine.paused_because and self.far_ahead(routine.last_slot)
-        ):
+        if self.document.paused_because and self.far_ahead(self.document.last_slot):
             self.forget_future()
         self.document.paused_because = ""
         self.plan_next_slot()

@@ -49,6 +49,7 @@ class Slots(Oracle):
         self._accounts: dict[str, Account] = {}
         self._open: dict[str, Account] = {}
         self._soonest, self._latest_time, self._active_at = NEVER, LONG_AGO, LONG_AGO
+        self._gone_far_back = False
 
     def ticked(self) -> None:
         seen = self.seen
@@ -84,10 +85,11 @@ class Slots(Oracle):
     def _follow_corrections(self) -> set[str]:
         """A routine may begin afresh once the clock has gone far back, and at no other time."""
         seen, corrected = self.seen, set()
-        went_back = self._latest_time - seen.now > seen.config.limits.clock_error
-        held = "clock:home" in seen.stored["problems"]
-        for move in seen.moves["routine"] if went_back or held else ():
-            forgets = move["guards"].get("clock_was_wrong") or move["event"] == "resume"
+        if self._latest_time <= seen.now:
+            self._gone_far_back = False
+        self._gone_far_back |= self._latest_time - seen.now > seen.config.limits.clock_error
+        for move in seen.moves["routine"] if self._gone_far_back else ():
+            forgets = move["guards"].get("clock_was_wrong") or move["event"] in ("pause", "resume")
             if (forgets or move["guards"].get("planned_too_far")) and move["routine"] in self._accounts:
                 account = self._accounts[move["routine"]]
                 corrected.add(move["routine"])
