@@ -35,9 +35,13 @@ def problems(home: Home, as_json: AsJson = False) -> None:
 @app.command()
 def brief(home: Home, as_json: AsJson = False) -> None:
     """Show today's brief."""
-    from watchbill.cli.printing import print_brief
+    from watchbill.cli.printing import print_brief, print_problems
 
-    (print_json if as_json else print_brief)(call(home, "brief"))
+    today = call(home, "brief")
+    (print_json if as_json else print_brief)(today)
+    # A brief that is off has no rows to carry the problems.
+    if not (as_json or today["on"]):
+        print_problems(call(home, "status"))
 
 
 @app.command()

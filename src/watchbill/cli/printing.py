@@ -172,7 +172,9 @@ def print_status(status: Json) -> None:
 def print_problems(status: Json) -> None:
     console = Console()
     for problem in status["problems"]:
-        console.print(_text(f"Problem: {problem['text']}", "yellow"), soft_wrap=True)
+        # A fix can quote what a command printed, and those lines must not pass for problems.
+        text = problem["text"].replace("\n", "\n    ")
+        console.print(_text(f"Problem: {text}", "yellow"), soft_wrap=True)
         often = f"{wording.count(problem['count'], 'time')} since {_moment(problem['since'], status)}"
         for line in (*problem["details"], f"{often}. To close it: watchbill close {problem['id']}"):
             console.print(_text(f"  {line}", "dim"), soft_wrap=True)
