@@ -54,6 +54,9 @@ def test_a_command_gets_only_the_allowed_variables_and_those_passed(tmp_path, mo
         ("PGPASSWORD", "tiger", "[secret]"),
         ("AWS_SECRET_ACCESS_KEY", "/k3y/with/slashes", "[secret]"),
         ("ANYTHING", "long-enough-to-be-one", "[secret]"),
+        ("SLACK_TOKEN_USER", "xoxp-1234-5678", "[secret]"),
+        ("API_KEY_STAGE", "sk-12345678", "[secret]"),
+        ("AUTH_MODE", "oauth", "oauth"),
         ("DOCKER_HOST", "tcp://ana:tiger@box", "tcp://ana:[secret]@box"),
     ],
 )

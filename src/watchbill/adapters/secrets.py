@@ -94,8 +94,10 @@ def harmless_variables() -> dict[str, str]:
 def _is_secret(name: str, value: str) -> bool:
     """In doubt it is. But blanking a switch, a region or a path would garble every text that has one."""
     is_path = value.startswith("/") and os.access(value, os.F_OK)
-    if is_path or _SETTING_NAME.search(name) or _SWITCH.fullmatch(value):
+    if is_path or _SWITCH.fullmatch(value):
         return False
+    if _SETTING_NAME.search(name):  # API_KEY_STAGE ends like a setting, too.
+        return len(value) >= 8 and bool(_SECRET_NAME.search(name))
     return len(value) >= (4 if _SECRET_NAME.search(name) else 8)
 
 
