@@ -55,14 +55,14 @@ def test_a_clock_set_back_holds_an_event_no_longer_than_the_floor():
     assert starts(home) == ["05:00", "01:02"]
 
 
-@pytest.mark.parametrize(("overlap", "runs"), [("skip", 1), ("queue", 2)])
-def test_an_event_during_the_run_follows_overlap(overlap, runs):
+@pytest.mark.parametrize("overlap", ["skip", "queue"])
+def test_an_event_during_the_run_waits_for_it(overlap):
     home = home_with(on="deploy", overlap=overlap, takes="5m")
     home.do("emit", event="deploy")
     home.advance("2m")
     home.do("emit", event="deploy")
     home.advance("1h")
-    assert (len(starts(home)), skips(home)) == (runs, [("overlap", 1)] * (2 - runs))
+    assert (len(starts(home)), skips(home)) == (2, [])
 
 
 def test_a_paused_routine_does_not_save_up_events():

@@ -15,7 +15,8 @@ class BriefChart(Chart):
     shown = State()
 
     off.to(no_card, cond="watch_on")
-    off.from_(no_card, shown, unless="watch_on")
+    off.from_(no_card, shown, cond="frozen", unless="watch_on")
+    off.from_(no_card, shown, unless="watch_on", on="send_unseen_results")
     no_card.to(shown, cond="worth_showing", on="make_card")
     shown.to(no_card, cond="card_outdated")
     shown.to(None, cond="rows_changed", on="edit_card")
@@ -23,6 +24,7 @@ class BriefChart(Chart):
 
     meanings = {
         "watch_on": "a briefing routine is on",
+        "frozen": "the home was frozen for a move, which takes the results along",
         "worth_showing": "there was a need, an important mail, a meeting today, or a result shown only here",
         "card_outdated": "the card is of another day, or the watch has a new owner",
         "rows_changed": "its rows had changed",

@@ -19,9 +19,10 @@ class ProblemChart(Chart):
     open.to(None, event="advised", on="note_advice")
     open.to(mended, event="mended timer")
     open.to(mended, event="reconfigured", cond="subject_gone")
-    open.to(closed, event="close")
+    open.to(closed, event="close", unless="lasts")
 
     meanings = {
         "needs_message": "neither the brief nor a notice of its own would tell the person",
+        "lasts": "it is a frozen home, a refused config or a stranded instance, which is found only once",
         "subject_gone": "what it is about was no longer in use",
     }

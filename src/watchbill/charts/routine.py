@@ -120,7 +120,7 @@ class RoutineChart(Chart):
         "outside_hours": "it was outside its active hours",
         "hours_ended": "its active hours ended while it waited",
         "overlap": "an earlier slot was still unfinished",
-        "overlap_queues": "it queues an overlapping slot",
+        "overlap_queues": "it queues an overlapping slot, or an event waited",
         "overlap_parallel": "each slot starts an instance of its workflow, beside any others",
         "instances_full": "it had as many live instances as it may",
         "slot_queued": "a slot was already queued",

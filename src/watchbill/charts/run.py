@@ -101,6 +101,15 @@ class RunChart(Chart):
     working.executing.to(failed, event="cut_off restarted", on="fail_on_cut_off")
     working.executing.to(None, event="timer", cond="stalled", unless="over_time_limit", on="abandon_work")
 
+    # And that of an agent, which has tools of its own.
+    working.thinking.to(
+        waiting, event="restarted", cond=["runs_agent", "attempt_left"], on="wait_for_attempt"
+    )
+    working.thinking.to(failed, event="restarted", cond="runs_agent", on="fail_on_cut_off")
+    working.thinking.to(
+        failed, event="errored", cond=["runs_agent", "broke_off"], unless="attempt_left", on="fail_on_cut_off"
+    )
+
     working.to(
         waiting, event="errored", cond=["attempt_left", "worth_another_attempt"], on="wait_for_attempt"
     )
@@ -148,6 +157,8 @@ class RunChart(Chart):
         "busy": "its bot was busy",
         "no_room": "as many commands and calls were at work as may be",
         "stranger_meets_agent": "outside text would have reached an agent, whose tools cannot be confined",
+        "runs_agent": "its model is an agent with tools of its own",
+        "broke_off": "it stalled, or ended without an answer",
         "is_step": "it is a step of a workflow",
         "attempt_left": "its declared retry had an attempt left",
         "worth_another_attempt": "the failure was not one that only the person or a long wait can mend",

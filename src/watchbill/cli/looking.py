@@ -39,7 +39,7 @@ def brief(home: Home, as_json: AsJson = False) -> None:
 
     today = call(home, "brief")
     (print_json if as_json else print_brief)(today)
-    # A brief that is off has no rows to carry the problems.
+    # A brief that is off prints no rows.
     if not (as_json or today["on"]):
         print_problems(call(home, "status"))
 

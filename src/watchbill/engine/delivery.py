@@ -143,7 +143,10 @@ class DeliveryMachine(Machine[Delivery]):
         else:
             which = f"{delivery.title} (run {delivery.run})" if delivery.run else delivery.title
         detail = f"{self.now.astimezone(context.zone):%Y-%m-%d %H:%M}: {which}"
-        what, fix = f"A message never reached {delivery.channel}.", "`watchbill runs` has what a run said."
+        what, fix = (
+            f"A message never reached {delivery.channel}.",
+            "`watchbill runs --json` has what a run said.",
+        )
         context.signals.append(Trouble("undelivered", delivery.channel, what, cause, fix, details=(detail,)))
         if self.channel_removed():
             context.signals.append(Mended("channel", delivery.channel))

@@ -9,7 +9,7 @@ from watchbill.engine.inputs import CloseProblem, ConfigRefused, Prune
 from watchbill.engine.machine import Concern, Machine
 from watchbill.engine.signals import Advised, Configured, Mended, Switched, Trouble
 from watchbill.engine.state import Problem
-from watchbill.errors import NotFound
+from watchbill.errors import NotFound, Refused
 from watchbill.values import Json
 
 MAX_DETAILS = 20
@@ -34,6 +34,9 @@ class ProblemMachine(Machine[Problem]):
     def needs_message(self) -> bool:
         return self.document.notice == "message"
 
+    def lasts(self) -> bool:
+        return self.document.kind in ("frozen", "config", "stranded")
+
     def subject_gone(self) -> bool:
         context, subject = self.context, self.document.subject
         match self.document.kind:
@@ -46,7 +49,7 @@ class ProblemMachine(Machine[Problem]):
             case "channel":
                 waiting = (each.channel for each in context.tables.deliveries.values())
                 return subject not in context.config.channels and subject not in waiting
-            case "failed" | "missed" | "loop" | "unfinished":
+            case "failed" | "missed" | "loop" | "unfinished" | "instance":
                 return subject not in context.tables.routines
             case "clock":
                 return not any(
@@ -118,7 +121,8 @@ def _mended(context: Context, mended: Mended) -> None:
 
 @concern.on(Advised)
 def _advised(context: Context, signal: Advised) -> None:
-    if problem := context.tables.problems.get(f"failed:{signal.routine}"):
+    problems = context.tables.problems
+    if problem := problems.get(f"failed:{signal.routine}") or problems.get(f"unfinished:{signal.routine}"):
         machine = ProblemMachine(context, problem)
         machine.advice = signal.advice
         machine.send("advised")
@@ -129,7 +133,8 @@ def _close(context: Context, command: CloseProblem) -> Json:
     problem = context.tables.problems.get(command.problem.strip())
     if problem is None:
         raise NotFound(f"There is no open problem {command.problem[:80]!r}. `watchbill problems` lists them.")
-    ProblemMachine(context, problem).send("close")
+    if not ProblemMachine(context, problem).send("close"):
+        raise Refused(f"That still holds, and would not be listed again. {problem.fix}")
     return {"closed": problem.id}
 
 

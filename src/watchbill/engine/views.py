@@ -260,7 +260,8 @@ def brief(context: Context) -> Json:
         view["notes"], view["thread"] = rows.notes(context, watch), thread_of(context.owner_of(watch))
         view["status"] = _status_line(context, watch, context.specs[watch.id])
     else:
-        view["notes"] = [_why_off(context)]
+        rows.add_problems(context, listed := rows.Rows())
+        view["notes"], view["needs_you"] = [_why_off(context)], listed.needs_you
     return view
 
 

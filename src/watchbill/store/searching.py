@@ -11,11 +11,10 @@ def find_threads(store: Store, wanted: FindThreads) -> str:
     """A confined thread is never among them."""
     found, words = [], wanted.words.casefold().split()
     for thread in store.threads():
-        lines = [
-            line
-            for line in store.thread(thread)
-            if line["role"] in ("user", "assistant") and line["run"] != wanted.asker
-        ]
+        said = [line for line in store.thread(thread) if line["role"] in ("user", "assistant")]
+        # The asker's tools run unasked, so it is shown no run that has read outside text.
+        hidden = {wanted.asker, *(line["run"] for line in said if line.get("outside_text"))}
+        lines = [line for line in said if line["run"] not in hidden]
         requests = [line for line in lines if line["role"] == "user"]
         bots = [line["bot"] for line in requests if line["bot"] in wanted.bots]
         text = " ".join(line["text"] for line in lines).casefold()

@@ -94,6 +94,9 @@ class BriefMachine(Machine[Brief]):
     def watch_on(self) -> bool:
         return self.context.watch_of(BRIEF_READER) is not None
 
+    def frozen(self) -> bool:
+        return bool(self.context.tables.home.frozen)
+
     def worth_showing(self) -> bool:
         return bool(self.rows.needs_you or self.rows.your_day or self.rows.important or self.rows.only_copies)
 
@@ -108,6 +111,13 @@ class BriefMachine(Machine[Brief]):
 
     def morning_due(self) -> bool:
         return self.context.tables.morning.state == "refreshing"
+
+    def send_unseen_results(self) -> None:
+        brief = self.document
+        for entry in (unseen := [each for each in brief.results if entries.is_unseen(self.context, each)]):
+            link = f"/routines/{entry.routine}"
+            tell(self.context, "notify", entry.routine, entry.text, routine=entry.routine, link=link)
+        brief.results = [each for each in brief.results if each not in unseen]
 
     def make_card(self) -> None:
         brief, bot = self.document, self.tags()["bot"]

@@ -50,7 +50,7 @@ def build(context: Context, watch: Routine) -> Rows:
     _add_waiting_runs(context, rows)
     _add_mail(context, rows, sources)
     _add_meetings(context, rows, sources)
-    _add_problems(context, rows)
+    add_problems(context, rows)
     brief = context.tables.brief
     for routine, number in brief.unseen.items():
         text = f"{wording.count(number, 'earlier result')}. See `watchbill runs {routine}`."
@@ -159,7 +159,7 @@ def _add_meetings(context: Context, rows: Rows, sources: list[str]) -> None:
         )
 
 
-def _add_problems(context: Context, rows: Rows) -> None:
+def add_problems(context: Context, rows: Rows) -> None:
     problems = sorted(context.tables.problems.values(), key=lambda problem: (problem.since, problem.id))
     # A failure has sent a notice of its own, which also names a model's trouble if a run met it.
     any_failed = any(problem.kind == "failed" for problem in problems)

@@ -58,7 +58,7 @@ def retry_objection(context: Context, chief: str, thread: str) -> str:
         return "That thread has had its retries. Say what only a person can fix."
     if case.failed.kind == "workflow":
         return "A workflow's own chart says what to try again."
-    if case.failed.model is None and case.failed.doubtful:
+    if case.failed.id in case.failed.doubtful:
         return "Its result is unknown, so only the person may repeat it."
     routine = context.tables.routines.get(case.failed.routine or "")
     if case.failed.routine and not (routine and routine.state == "idle"):

@@ -97,7 +97,9 @@ def _follow_spec(context: Context, name: str, declared: Json | None = None) -> N
     if routine.paused_because in ("removed", "expired"):
         machine.send("resume")
     elif routine.schedule != machine.schedule.fingerprint() and machine.send("rescheduled"):
-        context.signals += [Switched(name), Mended("loop", name)]
+        context.signals += [Switched(name)]
+        loops = (each for each in context.tables.problems.values() if each.kind == "loop")
+        context.signals += [Mended("loop", loop.subject) for loop in loops if name in loop.details]
     if routine.state == "waiting-busy":
         machine.join_bot_queue()
     if spec.briefing and new and _briefing_on_its_way(context):

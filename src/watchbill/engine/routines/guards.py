@@ -119,7 +119,7 @@ class RoutineGuards(Machine[Routine]):
         return self.document.slot is not None or self.run_unfinished()
 
     def overlap_queues(self) -> bool:
-        return self.spec.overlap == "queue"
+        return self.spec.overlap == "queue" or (self.spec.on is not None and not self.by_hand)
 
     def overlap_parallel(self) -> bool:
         return self.spec.parallel

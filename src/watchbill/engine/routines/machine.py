@@ -6,7 +6,7 @@ from watchbill.charts.routine import RoutineChart
 from watchbill.engine.effects import ReadChecklist
 from watchbill.engine.inputs import Result
 from watchbill.engine.routines.run_actions import RunActions
-from watchbill.engine.signals import Mended, Switched
+from watchbill.engine.signals import Mended, Switched, Trouble
 from watchbill.engine.waits import earliest
 from watchbill.engine.watch import sources
 
@@ -92,6 +92,12 @@ class RoutineMachine(RunActions):
     def skip_busy(self) -> None:
         if self.has_checklist():
             self._skip("busy", level="warning")
+            name = self.document.id
+            what, fix = (
+                f"{name} skipped a beat.",
+                f"It goes on once that is free. See `watchbill why {name}`.",
+            )
+            self.context.signals.append(Trouble("missed", name, what, "Its gate stayed busy.", fix, name))
         else:
             self._skip("missed", cause="busy")
         self._put_down_slot()

@@ -83,8 +83,14 @@ class RunActions(SlotActions):
         self.failure = ended.failure
         if ended.outcome == "failed":
             self._note_failure(ended.run)
+        elif ended.outcome == "escalation-blocked":
+            what, cause = f"{routine.id} was blocked.", "It needed to ask you, and its grant does not let it."
+            self.context.signals.append(
+                Trouble("failed", routine.id, what, cause, 'Give it grant = "question".', routine.id)
+            )
         elif ended.outcome in ("quiet", "notify", "act"):
             self._clear_failures()
+            self._forget_repeated(ended.run)
         if ended.finding:
             routine.last_finding = ended.finding, self.now
 
@@ -94,38 +100,53 @@ class RunActions(SlotActions):
         routine.failures += 1
         routine.trouble, self.confined_cause = failure.cause, run is not None and run.confined
         self._count("failures")
-        again = (
-            "It tries again by itself." if self.has_checks() else f"Mend that, then `watchbill run {name}`."
-        )
-        trouble = Trouble("failed", name, f"{name} failed.", failure.cause, failure.remedy or again, name)
+        trouble = Trouble("failed", name, f"{name} failed.", failure.cause, self._fix(), name)
         if run and run.kind == "workflow":
             what, fix = f"An instance of {name} failed.", failure.remedy or f"See `watchbill why {name}`."
             trouble = replace(
                 trouble, kind="instance", what=what, fix=fix, details=(f"{run.id}: {failure.cause}",)
             )
-        elif run and run.model is None and run.doubtful and (run.events or self.runs_every_slot()):
+        elif run and self._needs_repeat(run):
             trouble = self._keep_for_repeat(run, trouble)
         self.context.signals.append(trouble)
         self.then("failed")
 
-    def runs_every_slot(self) -> bool:
+    def _fix(self) -> str:
+        assert self.failure
+        remedy, command = self.failure.remedy, f"`watchbill run {self.document.id}`"
+        if self.has_checks():
+            return remedy or "It tries again by itself."
+        return remedy or f"Mend that, then {command}."
+
+    def _needs_repeat(self, run: Run) -> bool:
+        """No later run makes up for one that had events or a period of its own."""
         spec = self.context.specs.get(self.document.id)
-        return spec is not None and spec.catch_up == "all"
+        own_period = bool(run.events) or (spec is not None and spec.catch_up == "all")
+        has_data = any(event["data"] is not None for event in run.events)
+        return not self.has_checks() and (has_data or (own_period and run.id in run.doubtful))
+
+    def _forget_repeated(self, run: Run) -> None:
+        """A chief's retry has made up for it."""
+        routine = self.document
+        if run.resumes and routine.cut_off:
+            routine.cut_off = [each for each in routine.cut_off if each["run"] != run.resumes]
+            if not routine.cut_off:
+                self.context.signals.append(Mended("unfinished", routine.id))
 
     def _keep_for_repeat(self, run: Run, trouble: Trouble) -> Trouble:
-        """No later run makes up for one that had events or a period of its own."""
-        routine, slot = self.document, (run.slot or run.created).isoformat()
+        routine, first = self.document, run.resumes or run.id
         earlier = routine.cut_off if f"unfinished:{routine.id}" in self.context.tables.problems else []
-        routine.cut_off = [*earlier, {"slot": slot, "events": run.events, "confined": run.confined}][
-            -MAX_CUT_OFF:
-        ]
-        return replace(trouble, kind="unfinished", what=f"{routine.id} was cut off.", details=(run.id,))
+        slot = (run.slot or run.created).isoformat()
+        kept = {"run": first, "slot": slot, "events": run.events, "confined": run.confined}
+        routine.cut_off = [*(each for each in earlier if each["run"] != first), kept][-MAX_CUT_OFF:]
+        what = f"{routine.id} was cut off." if run.id in run.doubtful else f"{routine.id} failed on an event."
+        return replace(trouble, kind="unfinished", what=what, details=(run.id,))
 
     def _clear_failures(self) -> None:
         routine = self.document
         routine.failures, routine.causes_told, routine.trouble = 0, [], ""
         if self.context.tables.problems:
-            self.context.signals += [Mended("failed", routine.id), Mended("missed", routine.id)]
+            self.context.signals += [Mended(kind, routine.id) for kind in ("failed", "missed", "loop")]
 
     def tell_failure(self) -> None:
         routine, failure = self.document, self.failure

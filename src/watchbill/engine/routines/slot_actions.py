@@ -142,7 +142,7 @@ class SlotActions(RoutineGuards):
         what = f"{name} was not started, to end a loop."
         cause = f"{', '.join(rounds)} had triggered each other {rounds[name]} times with no outside cause."
         fix = "Change the `on` of one of them."
-        self.context.signals.append(Trouble("loop", name, what, cause, fix, routine=name, notice="message"))
+        self.context.signals.append(Trouble("loop", name, what, cause, fix, name, "message", tuple(rounds)))
 
     def report_clock(self) -> None:
         routine = self.document

@@ -327,7 +327,7 @@ class RunMachine(FollowingActions):
         cause = self.failure.cause if self.failure else "The service stopped while it ran."
         remedy = (
             ""
-            if run.step
+            if run.step or not run.routine
             else f"See what it did, and repeat it with `watchbill run {run.routine}` if need be."
         )
         run.doubtful.append(run.id)

@@ -17,7 +17,7 @@ _SENTENCE_END = re.compile(r"[.!…]+(?:\s+|$)|\n+")
 _ALL_CLEAR = re.compile(
     r"(?:(?:i|we)(?: have|'ve)? )?"
     r"(?:checked|looked|reviewed|searched|scanned|read|went through|gone through)\b"
-    r"(?:,? (?!(?:but|however|found|which|that|is|are|was|were|has|have|\w+ed)\b)[\w'-]+)*"
+    r"(?: (?!(?:and|but|found|which|that|is|are|was|were|has|have|\w+ed)\b)(?:(?:the|all) \d+|[a-z'-]+)){0,4}"
     r"|(?:all|everything)(?: is| was| looks)? (?:fine|good|well|ok|okay|clear|quiet|done|checked|in order)"
     r"|(?:there (?:is|are|was|were) )?no "
     r"(?:new \w+|news|changes?|errors?|issues?|problems?|updates?|alerts?)(?: found)?"

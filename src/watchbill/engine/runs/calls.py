@@ -28,14 +28,10 @@ class CallActions(RunGuards):
     def list_tools(self) -> None:
         run = self.document
         assert run.bot
-        if run.read_and_draft or self._model_is_agent():
+        if run.read_and_draft or self.runs_agent():
             self.then("tools_listed")
         else:
             self.request(ListTools(run.bot))
-
-    def _model_is_agent(self) -> bool:
-        model = self.context.config.models.get(self.document.model or "")
-        return model is not None and model.api == "command"
 
     def offer_tools(self) -> None:
         run = self.document
@@ -53,7 +49,7 @@ class CallActions(RunGuards):
             spec
             for spec in specs
             if (may_write or not spec.writes) and (self.may_park() or not spec.needs_approval)
-            if not self._model_is_agent()
+            if not self.runs_agent()
         ]
 
     def do_without_tools(self) -> None:

@@ -101,6 +101,13 @@ class RunGuards(Machine[Run]):
     def no_room(self) -> bool:
         return len(self.context.memory.executing) >= self.limits.max_running
 
+    def runs_agent(self) -> bool:
+        model = self.context.config.models.get(self.document.model or "")
+        return model is not None and model.api == "command"
+
+    def broke_off(self) -> bool:
+        return self.failure is not None and self.failure.kind == "transient"
+
     def is_step(self) -> bool:
         return bool(self.document.step)
 
@@ -185,7 +192,9 @@ class RunGuards(Machine[Run]):
         run, tables = self.document, self.context.tables
 
         def settled(incident: Incident) -> bool:
-            problem = tables.problems.get(f"failed:{incident.routine}")
+            problem = tables.problems.get(f"failed:{incident.routine}") or tables.problems.get(
+                f"unfinished:{incident.routine}"
+            )
             return bool(incident.done or (problem and problem.advice))
 
         incidents = filter(None, map(tables.incidents.get, run.items))

@@ -81,8 +81,8 @@ def start_routine_run(context: Context, routine: Routine, slot: datetime, checkl
         max_cost=spec.max_cost,
         max_tokens=spec.max_tokens,
     )
+    run.events = routine.events
     if spec.workflow or not spec.uses_model:
-        run.events = routine.events
         return launch(context, run, "")
     run.model = context.config.model_for(owner, spec) or "(none)"
     parts = [spec.prompt, checklist, *(record("event", **event) for event in routine.events)]

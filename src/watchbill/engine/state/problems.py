@@ -51,7 +51,9 @@ class Problem(Charted):
 
     @property
     def text(self) -> str:
-        return " ".join(filter(None, (self.what, self.cause, self.advice, self.fix)))
+        # A cause can end in what a command printed.
+        cause = f"{self.cause}." if self.cause[-1:].isalnum() else self.cause
+        return " ".join(filter(None, (self.what, cause, self.advice, self.fix)))
 
 
 @dataclass(slots=True, kw_only=True)
