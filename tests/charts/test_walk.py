@@ -62,18 +62,14 @@ class Plain:
         return {label(each) for each in self.machine.configuration if each.is_atomic}, self.actions
 
 
-class Fixed:
-    def __init__(self, values):
-        self._values = values
-
-    def __getattr__(self, guard):
-        return lambda: self._values.get(guard, False)
+def fixed(values):
+    return lambda guard: values.get(guard, False)
 
 
 def come_to_rest(stepper, state, event, values):
     """The innermost states and the actions after the event, or None if these values never let it rest."""
     actions, seen = [], set()
-    while step := stepper.step(state, event, Fixed(values)):
+    while step := stepper.step(state, event, fixed(values)):
         if step.state in seen:
             return None
         state, event = step.state, None
@@ -90,7 +86,7 @@ def test_the_cached_stepper_agrees_with_a_plain_machine(chart):
     eventless = [(state, values) for state, event, values, step in everything if event is None and step]
     compared = 0
     for state, event, values, step in everything:
-        if event is None or stepper.step(state, None, Fixed(values)):
+        if event is None or stepper.step(state, None, fixed(values)):
             continue
         if step is None:
             with pytest.raises(TransitionNotAllowed):
@@ -98,7 +94,7 @@ def test_the_cached_stepper_agrees_with_a_plain_machine(chart):
             continue
         for later in [{}, *(answers for _, answers in eventless)]:
             together = later | values
-            if not stepper.step(state, None, Fixed(together)) and (
+            if not stepper.step(state, None, fixed(together)) and (
                 expected := come_to_rest(stepper, state, event, together)
             ):
                 assert plain.send(state, event, together) == expected, (state, event, together)

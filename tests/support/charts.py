@@ -42,10 +42,10 @@ class _Answers:
     def __init__(self, values):
         self._values = values
 
-    def __getattr__(self, guard):
+    def __call__(self, guard):
         if guard not in self._values:
             raise _Unanswered(guard)
-        return lambda: self._values[guard]
+        return self._values[guard]
 
 
 def cases(stepper, state, event):

@@ -6,21 +6,19 @@ note what it asks and does. The cases of one state and event form a decision tre
 """
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from functools import cache
 from typing import Any
 
 from statemachine import State
-from statemachine.event import Event
-from statemachine.event_data import TriggerData
-from statemachine.orderedset import OrderedSet
 from statemachine.transition import Transition
 
 from watchbill.charts.base import Chart, guards_of, label, named, transitions
+from watchbill.charts.microstep import Microstepper
 
 REGIONS = "+"
-"""Joins the innermost states of parallel regions into one stored string."""
+"""Joins the innermost states of parallel regions into one stored string, in the order they are declared."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,7 +43,7 @@ class Stepper:
     def __init__(self, chart: type[Chart]) -> None:
         self.chart = chart
         self._states = {label(state): state for state in chart.states_map.values()}
-        declared = list(transitions(chart))
+        self._declared = declared = list(transitions(chart))
         self.guards = {name for transition in declared for name, _ in guards_of(transition)}
         self.actions = {name for transition in declared for name in named(transition.on)}
         for state in self._states.values():
@@ -54,14 +52,13 @@ class Stepper:
         self.resting: set[str] = set()
         """States reached so far that are not final and have no eventless transition."""
         self._lock = threading.Lock()
-        self._ask: Callable[[str], bool] = lambda guard: False
-        self._done: list[str] = []
-        machine = self._machine()
-        self.initial = self._stored(machine)
-        self.initial_actions = tuple(self._done)
+        self._library = Microstepper(chart, self.guards, self.actions)
+        start = self._library.start()
+        self.initial = self._stored(start.active)
+        self.initial_actions = tuple(start.actions)
 
-    def step(self, state: str, event: str | None, subject: object) -> Step | None:
-        """The step that `event` causes, or None. Each guard is a method of `subject`.
+    def step(self, state: str, event: str | None, ask: Callable[[str], bool]) -> Step | None:
+        """The step that `event` causes, or None. `ask` gives the value of the guard with that name.
 
         With no event, only eventless transitions are tried. Actions are named, not run.
         """
@@ -69,13 +66,13 @@ class Stepper:
         try:
             node = self._trees[state, event]
             while type(node) is _Fork:
-                answers[node.guard] = value = getattr(subject, node.guard)()
+                answers[node.guard] = value = ask(node.guard)
                 node = node.branches[value]
         except KeyError as error:
             if error.__traceback__ and error.__traceback__.tb_next:
                 raise  # a guard's own error, not a case that is new to the tree
             with self._lock:
-                return self._learn(state, event, subject, answers)
+                return self._learn(state, event, ask, answers)
         return node  # type: ignore[return-value]
 
     def is_final(self, state: str) -> bool:
@@ -85,14 +82,15 @@ class Stepper:
     def knows(self, state: str) -> bool:
         return all(name in self._states and self._states[name].is_atomic for name in state.split(REGIONS))
 
-    def _learn(self, state: str, event: str | None, subject: object, answers: dict[str, bool]) -> Step | None:
-        def ask(guard: str) -> bool:
+    def _learn(
+        self, state: str, event: str | None, ask: Callable[[str], bool], answers: dict[str, bool]
+    ) -> Step | None:
+        def ask_once(guard: str) -> bool:
             if guard not in answers:
-                answers[guard] = bool(getattr(subject, guard)())
+                answers[guard] = bool(ask(guard))
             return answers[guard]
 
-        self._ask = ask
-        step = self._decide(state, event, answers)
+        step = self._decide(state, event, ask_once, answers)
         branches: dict[Any, Any] = self._trees
         key: object = (state, event)
         for guard, value in answers.items():
@@ -100,70 +98,31 @@ class Stepper:
         branches[key] = step
         return step
 
-    def _decide(self, state: str, event: str | None, answers: dict[str, bool]) -> Step | None:
-        before = [self._states[name] for name in state.split(REGIONS)]
-        machine = self._machine(before)
-        engine = machine._engine
-        trigger = TriggerData(machine, event=None if event is None else Event(id=event))
-        select = engine.select_eventless_transitions if event is None else engine.select_transitions
-        if not (taken := tuple(select(trigger))):
+    def _decide(
+        self, state: str, event: str | None, ask: Callable[[str], bool], answers: dict[str, bool]
+    ) -> Step | None:
+        before = self._innermost(self._states[name] for name in state.split(REGIONS))
+        # `send` would mistake an unknown event such as "title" for the machine's attribute of that name.
+        if event is not None and not any(each.match(event) for each in self._declared):
             return None
-        engine.microstep(list(taken), trigger)
-        after = [state for state in machine.configuration if state.is_atomic]
-        moves = tuple(_move(transition, before, after) for transition in taken)
-        # Outside its own loop, the library queues even internal events as external.
-        raised = tuple(str(queued.event) for queued in engine.external_queue.drain())
-        stored = self._stored(machine)
-        onward = (each for state in machine.configuration for each in state.transitions if not each.initial)
+        done = self._library.take(before, event, ask)
+        if not done.taken:
+            return None
+        after = [state for state in done.active if state.is_atomic]
+        moves = tuple(_move(transition, before, after) for transition in done.taken)
+        stored = self._stored(after)
+        onward = (each for state in done.active for each in state.transitions if not each.initial)
         if not (self.is_final(stored) or any(each.is_eventless for each in onward)):
             self.resting.add(stored)
-        return Step(stored, moves, answers, tuple(self._done), taken, raised)
+        return Step(stored, moves, answers, tuple(done.actions), tuple(done.taken), tuple(done.raised))
 
-    def _machine(self, innermost: list[State] | None = None) -> Any:
-        """A machine that stands in the given states, or has just entered its initial ones."""
-        stand_ins: dict[str, Any] = {name: _bound(lambda n: self._ask(n), name) for name in self.guards}
-        stand_ins |= {name: _bound(lambda n: self._done.append(n), name) for name in self.actions}
-        self._done = []
-        machine = _unstarted(self.chart)(listeners=[type("StandIns", (), stand_ins)()])
-        if innermost is None:
-            trigger = TriggerData(machine, event=Event(id="__initial__"))
-            entering = machine._engine._initial_transitions(trigger)
-            machine._engine._enter_states(entering, trigger, OrderedSet(), OrderedSet())
-        else:
-            machine.configuration = OrderedSet(
-                outer for state in innermost for outer in (*reversed(list(state.ancestors())), state)
-            )
-        return machine
+    def _innermost(self, states: Iterable[State]) -> list[State]:
+        """In the order they are declared. The library's `document_order` ties between regions."""
+        ids = {state.id for state in states}
+        return [state for state in self._states.values() if state.is_atomic and state.id in ids]
 
-    @staticmethod
-    def _stored(machine: Any) -> str:
-        innermost = [state for state in machine.configuration if state.is_atomic]
-        return REGIONS.join(
-            label(state) for state in sorted(innermost, key=lambda state: state.document_order)
-        )
-
-
-def _bound(function: Callable[[str], Any], name: str) -> Callable[[object], Any]:
-    return lambda _self: function(name)
-
-
-def _unstarted(chart: type[Chart]) -> Callable[..., Any]:
-    """Builds machines whose engine does not run by itself, since it would take more than one step."""
-
-    def build(**arguments: Any) -> Any:
-        machine: Any = chart.__new__(chart)
-        make_engine = machine._get_engine
-
-        def idle_engine() -> Any:
-            engine = make_engine()
-            engine.start = lambda **_: None
-            return engine
-
-        machine._get_engine = idle_engine
-        machine.__init__(**arguments)
-        return machine
-
-    return build
+    def _stored(self, states: Iterable[State]) -> str:
+        return REGIONS.join(map(label, self._innermost(states)))
 
 
 def _move(transition: Transition, before: list[State], after: list[State]) -> tuple[str, str]:

@@ -126,7 +126,8 @@ class Machine(Keeper[Stepped]):
 
     def _step(self, event: str | None) -> bool:
         context, document, stepper = self.context, self.document, self.stepper
-        step = stepper.step(document.state or stepper.initial, event, self.guard_keeper())
+        guards = self.guard_keeper()
+        step = stepper.step(document.state or stepper.initial, event, lambda name: getattr(guards, name)())
         if step is None:
             return False
         document.state = step.state

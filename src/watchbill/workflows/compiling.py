@@ -4,6 +4,7 @@ import keyword
 import re
 from collections.abc import Callable, Mapping
 from datetime import UTC, datetime
+from types import new_class
 from typing import Any
 from unicodedata import normalize
 
@@ -109,8 +110,10 @@ class _Compiler:
             *(action.location for action in actions if isinstance(action, model.AssignAction)),
         }
         # States, events, guards and actions are all attributes of one machine.
-        events = (event for transition in transitions for event in str(transition.event or "").split())
+        events = [event for transition in transitions for event in str(transition.event or "").split()]
         self._taken = {*_MACHINE_ATTRIBUTES, *STEP_EVENTS, *events}
+        # The library would call an action with such a name a second time.
+        self._taken |= {f"{when}_{each}" for when in ("before", "after") for each in ("transition", *events)}
         self._ids = {node: self._free(node.name.replace("-", "_")) for node in nodes.values()}
         self._named: dict[tuple[str, object], str] = {}
 
@@ -145,21 +148,25 @@ class _Compiler:
 
     def _state(self, node: Node, siblings: list[Node]) -> State:
         declared = node.declared
-        children = [self._state(child, node.children) for child in node.children]
+        children = {self._ids[child]: self._state(child, node.children) for child in node.children}
         with place(f"state {declared.id}"):
             for step in node.steps:
                 self._check_placeholders(step)
             enter = [self._action(each) for each in (*_actions_in(*declared.onentry), *declared.enter_refs)]
             leave = [self._action(each) for each in (*_actions_in(*declared.onexit), *declared.exit_refs)]
         is_region = node.parent is not None and node.parent.declared.parallel
-        self.states[node] = State(
-            initial=is_region or node is tree.first_of(siblings),
-            final=declared.final,
-            parallel=declared.parallel,
-            states=children,
-            enter=[*enter, *map(_shown, node.steps)],
-            exit=[*leave, *([LEAVE + node.name] if node.steps else [])],
-        )._set_id(self._ids[node])
+        options = {
+            "initial": is_region or node is tree.first_of(siblings),
+            "final": declared.final,
+            "parallel": declared.parallel,
+            "enter": [*enter, *map(_shown, node.steps)],
+            "exit": [*leave, *([LEAVE + node.name] if node.steps else [])],
+        }
+        # As in a class statement, each state takes its id from its name in the enclosing body.
+        state: Any = new_class(
+            self._ids[node], (State.Compound,), options, lambda body: body.update(children)
+        )
+        self.states[node] = state
         return self.states[node]
 
     def _check_placeholders(self, step: Step) -> None:

@@ -125,7 +125,7 @@ class InstanceMachine(Machine[Instance]):
         """Data that a guard cannot read is not meant for this instance."""
         guards = _Guards(self)
         try:
-            self.stepper.step(self.document.state, event, guards)
+            self.stepper.step(self.document.state, event, lambda name: getattr(guards, name)())
         except Failure as failure:
             if not guards.data.event_read:
                 raise

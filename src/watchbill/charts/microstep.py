@@ -1,0 +1,101 @@
+"""Has python-statemachine take a single microstep, through its public API.
+
+Left alone, a machine runs until it rests: eventless transitions before the event, and more of them and the
+`done.state` events after it. So the chart is given one more state, where nothing happens. A machine waits
+there, is put into the wanted states just in time for the step, and is put back by a listener right after it.
+The `done.state` events then arrive there, and are only noted.
+"""
+
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from dataclasses import dataclass, field
+from types import SimpleNamespace, new_class
+from typing import Any
+
+from statemachine import State
+from statemachine.exceptions import TransitionNotAllowed
+from statemachine.orderedset import OrderedSet
+from statemachine.transition import Transition
+
+from watchbill.charts.base import Chart
+
+# No chart can have a state or an event with these names.
+_PARKED, _START, _RESUME = "<parked>", "<start>", "<resume>"
+
+
+@dataclass
+class Microstep:
+    """What the library did."""
+
+    taken: list[Transition] = field(default_factory=list)
+    active: list[State] = field(default_factory=list)
+    """The states after the step, outer ones included."""
+    actions: list[str] = field(default_factory=list)
+    raised: list[str] = field(default_factory=list)
+
+
+class Microstepper:
+    def __init__(self, chart: type[Chart], guards: set[str], actions: set[str]) -> None:
+        self._guards, self._actions = guards, actions
+        parked = State()
+        parked.to(chart.initial_state, event=_START)
+        parked.to(None, event=_RESUME, on="_stepper_resume")
+        parked.to(None, cond="_stepper_resume_for_event")
+        parked.to(None, event="done.state", on="_stepper_note_raised")
+        attributes = {
+            _PARKED: parked,
+            "validate_disconnected_states": False,
+            "validate_trap_states": False,
+            "validate_final_reachability": False,
+        }
+        self._chart = new_class(chart.__name__, (chart,), exec_body=lambda body: body.update(attributes))
+
+    def start(self) -> Microstep:
+        """Enters the initial states."""
+        return self._send(_START, [], lambda guard: False)
+
+    def take(self, innermost: Iterable[State], event: str | None, ask: Callable[[str], bool]) -> Microstep:
+        """With no event, only eventless transitions are tried."""
+        active = [outer for each in innermost for outer in (*reversed([*each.ancestors()]), each)]
+        return self._send(_RESUME if event is None else event, active, ask)
+
+    def _send(self, event: str, active: list[State], ask: Callable[[str], bool]) -> Microstep:
+        step = Microstep()
+        waiting = event not in (_START, _RESUME)
+
+        def resume(machine: Chart) -> None:
+            machine.configuration = OrderedSet(active)
+
+        def resume_for_event(machine: Chart) -> bool:
+            """Asked as the library looks for eventless transitions. It finds none, and turns to the event."""
+            nonlocal waiting
+            if waiting:
+                waiting = False
+                resume(machine)
+            return False
+
+        def park(machine: Chart, transition: Transition) -> None:
+            """Called for each transition of a microstep, once all its states are entered."""
+            if transition.source.id == _PARKED and not transition.targets:
+                return
+            if not step.taken:
+                step.active = list(machine.configuration)
+                machine.current_state_value = _PARKED
+            step.taken.append(transition)
+
+        stand_ins = {name: _calling(ask, name) for name in self._guards}
+        stand_ins |= {name: _calling(step.actions.append, name) for name in self._actions}
+        hooks = SimpleNamespace(
+            _stepper_resume=resume,
+            _stepper_resume_for_event=resume_for_event,
+            _stepper_note_raised=lambda event: step.raised.append(str(event)),
+            after_transition=park,
+        )
+        machine = self._chart(SimpleNamespace(state=_PARKED), listeners=[SimpleNamespace(**stand_ins), hooks])
+        with suppress(TransitionNotAllowed):
+            machine.send(event, delay=0, internal=False)
+        return step
+
+
+def _calling(function: Callable[[str], Any], name: str) -> Callable[[], Any]:
+    return lambda: function(name)
