@@ -9,6 +9,7 @@ from watchbill.times.parsing import (
     after_duration,
     in_utc,
     parse_duration,
+    parse_period,
     parse_time_of_day,
     parse_zone,
 )
@@ -58,6 +59,9 @@ def test_a_window_may_cross_midnight_and_leaves_out_its_end():
         ("1 month", "2028-02-29 09:00"),
         ("3 months", "2028-04-30 09:00"),
         ("1 year 11 months 2h", "2029-12-31 11:00"),
+        ("P1M", "2028-02-29 09:00"),
+        ("P1Y11MT2H", "2029-12-31 11:00"),
+        ("PT1M", "2028-01-31 09:01"),
         ("90 days", "2028-04-30 10:00"),
     ],
 )
@@ -65,3 +69,36 @@ def test_a_wait_in_months_or_years_follows_the_calendar(text, expected):
     zone = ZoneInfo("Europe/Berlin")
     end = after_duration(text, datetime(2028, 1, 31, 8, tzinfo=UTC), zone)
     assert f"{end.astimezone(zone):%Y-%m-%d %H:%M}" == expected
+
+
+@pytest.mark.parametrize(
+    ("start", "expected"),
+    [("2027-02-28 01:30Z", "2027-03-28 01:00Z"), ("2027-08-31 00:30Z", "2027-10-31 00:30Z")],
+)
+def test_a_wait_in_months_ends_at_a_gaps_end_or_in_the_first_of_a_repeated_hour(start, expected):
+    start, expected = datetime.fromisoformat(start), datetime.fromisoformat(expected)
+    end = after_duration(f"{expected.month - start.month} months", start, ZoneInfo("Europe/Berlin"))
+    assert (type(end), end) == (datetime, expected)
+
+
+@pytest.mark.parametrize(
+    ("iso", "usual"),
+    [("PT1H30M", "90m"), ("p2w", "14d"), ("PT0,5S", "0.5s"), ("P0D", "0"), ("P1Y1M1DT1M", "396d 1m")],
+)
+def test_an_iso_duration_is_a_duration(iso, usual):
+    span = parse_duration(iso)
+    assert (type(span), span) == (timedelta, parse_duration(usual))
+
+
+@pytest.mark.parametrize(
+    "text", ["P", "PT", "P1", "P1H", "P0.5M", "P1D/P2D", "-P1D", "P101Y", "P999999999Y", "P4294967297D"]
+)
+def test_a_broken_or_huge_iso_duration_is_refused(text):
+    with pytest.raises(ValueError, match="duration"):
+        parse_duration(text)
+
+
+def test_a_period_takes_iso_minutes_but_not_iso_months():
+    assert parse_period("PT1M") == timedelta(minutes=1)
+    with pytest.raises(ValueError, match="no fixed length"):
+        parse_period("P1M")

@@ -105,7 +105,7 @@ def brief_panel(brief: Json) -> Panel:
     day = date.fromisoformat(brief["day"])
     return Panel(
         Group(*parts),
-        title=f"[bold]{day:%A}, {day.day} {day:%B}",
+        title=f"[bold]{wording.day_in_full(day)}",
         title_align="left",
         padding=(1, 2),
         width=BRIEF_WIDTH,

@@ -87,7 +87,7 @@ def _about(
     """Opening lines and the entries that answer. `first` is where the journal begins, if that was reached."""
     voice, kept = standing.voice, standing.config.limits.keep_journal
     day = asked.start.astimezone(voice.zone)
-    when = f"on {day:%a} {day.day} {day:%b %Y}" if asked.is_day else f"at {voice.time(asked.start)}"
+    when = f"on {wording.day(day, with_year=True)}" if asked.is_day else f"at {voice.time(asked.start)}"
     if asked.start > voice.now:
         return [f"That time is still to come. {standing.ahead(asked)}"], []
     if begun := merged(

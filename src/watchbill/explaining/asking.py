@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta, tzinfo
 
 from watchbill.errors import InputError
+from watchbill.times.days import weekday_before
 from watchbill.times.parsing import in_utc, on_day, parse_duration, parse_moment, parse_time_of_day
 
 MINUTE = timedelta(minutes=1)
@@ -76,8 +77,9 @@ def _day(words: str, today: date) -> date:
     if words in _NEAR_DAYS:
         return today + timedelta(days=_NEAR_DAYS[words])
     if re.fullmatch(r"(?:last )?[a-z]+", words):
-        back = (today.weekday() - _position(words.removeprefix("last "), _WEEKDAYS)) % 7
-        return today - timedelta(days=back or 7 * words.startswith("last "))
+        weekday = _position(words.removeprefix("last "), _WEEKDAYS)
+        is_today = weekday == today.weekday() and not words.startswith("last ")
+        return today if is_today else weekday_before(today, weekday)
     if found := _DAY_OF_MONTH.fullmatch(words):
         month, number = _position(found[2] or found[3], _MONTHS) + 1, int(found[1] or found[4])
         # Without a year, it is the nearer one: an answer names coming slots in this form too.

@@ -111,7 +111,7 @@ class Summary:
 
     def local(self, moment: datetime) -> str:
         there = moment.astimezone(self.zone)
-        return f"{there:%a} {there.day} {there:%b %Y %H:%M}"
+        return f"{wording.day(there, with_year=True)} {there:%H:%M}"
 
     def heading(self) -> str:
         return f"{wording.duration(self.scenario.duration)} from {self.local(self.start)}, in {self.zone}"

@@ -2,7 +2,6 @@
 
 import difflib
 import re
-from calendar import monthrange
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, time, timedelta, tzinfo
 from functools import cache, lru_cache
@@ -10,8 +9,12 @@ from zoneinfo import ZoneInfo, available_timezones
 
 import pytimeparse2
 
+from watchbill.times.days import months_after
+
 LONGEST_DURATION = timedelta(days=36_500)
 _CALENDAR_UNIT = re.compile(r"([\d.]+)\s*(y|mo|mth)", re.IGNORECASE)
+# pendulum also reads an empty "PT" as zero, and wraps a number of ten digits around.
+_ISO_DURATION = re.compile(r"P(T?\d{1,9}([.,]\d{1,9})?[YMWDHS])+", re.IGNORECASE)
 _TIME_OF_DAY = re.compile(r"(\d{1,2})(?:[:.h](\d{2})(?::(\d{2}))?)?\s*(?:([ap])\.?m\.?)?", re.IGNORECASE)
 
 
@@ -23,7 +26,7 @@ def parse_duration(value: object) -> timedelta:
     if text == "0":
         return timedelta()
     # "30" could be seconds or minutes, and "1:30" ninety of either.
-    seconds = pytimeparse2.parse(text) if re.search(r"[A-Za-z]", text) else None
+    seconds = pytimeparse2.parse(_spelled_out(text)) if re.search(r"[A-Za-z]", text) else None
     if not isinstance(seconds, int | float):
         raise ValueError(f'{text!r} is not a duration with a unit. Write it like "90s", "15 min" or "1h30m".')
     if not 0 <= seconds <= LONGEST_DURATION.total_seconds():
@@ -31,10 +34,26 @@ def parse_duration(value: object) -> timedelta:
     return timedelta(seconds=seconds)
 
 
+def _spelled_out(text: str) -> str:
+    """An ISO 8601 duration in the usual units, so "P1MT1M" is "0y 1mo 60s". Other text stays as it is."""
+    if not _ISO_DURATION.fullmatch(text):
+        return text
+    import pendulum
+
+    try:
+        span = pendulum.parse(text.upper())
+    except (ValueError, OverflowError):
+        return text
+    assert isinstance(span, pendulum.Duration)
+    years, months = span.years, span.months
+    rest = span.total_seconds() - pendulum.duration(years=years, months=months).total_seconds()
+    return f"{years}y {months}mo {rest:f}s" if years or months else f"{rest:f}s"
+
+
 def parse_period(value: object) -> timedelta:
     """The duration between two slots. Months and years differ in length, so slots would drift."""
     period, text = parse_duration(value), str(value).strip()
-    if _CALENDAR_UNIT.search(text):
+    if _CALENDAR_UNIT.search(_spelled_out(text)):
         raise ValueError(
             f'{text!r} has no fixed length. Use cron, such as "0 9 1 * *" for each month or '
             '"0 9 1 1 *" for each year, or give days, such as "30d".'
@@ -47,15 +66,14 @@ def parse_period(value: object) -> timedelta:
 def after_duration(text: str, start: datetime, zone: tzinfo) -> datetime:
     """Whole months and years follow the calendar: a month after 31 January is the end of February."""
     span, months = parse_duration(text), 0
-    for number, unit in _CALENDAR_UNIT.findall(text):
+    for number, unit in _CALENDAR_UNIT.findall(_spelled_out(text.strip())):
         if number.isdigit():
             months += int(number) * (12 if unit[0] in "yY" else 1)
             span -= parse_duration(number + unit)
     if not months:
         return start + span
-    wall = start.astimezone(zone).replace(tzinfo=None)
-    year, month = divmod(12 * wall.year + wall.month - 1 + months, 12)
-    return in_utc(wall.replace(year, month + 1, min(wall.day, monthrange(year, month + 1)[1])), zone) + span
+    wall = start.astimezone(zone)
+    return in_utc(datetime.combine(months_after(wall.date(), months), wall.time()), zone) + span
 
 
 def parse_time_of_day(value: object) -> time:

@@ -1,6 +1,6 @@
 """Durations, counts and moments in plain words."""
 
-from datetime import datetime, timedelta, tzinfo
+from datetime import date, datetime, timedelta, tzinfo
 
 _UNITS = (("d", 86_400), ("h", 3_600), ("m", 60))
 
@@ -23,8 +23,24 @@ def moment(instant: datetime, zone: tzinfo, now: datetime) -> str:
     local, today = instant.astimezone(zone), now.astimezone(zone)
     if local.date() == today.date():
         return f"{local:%H:%M}"
-    year = "" if local.year == today.year else f" {local.year}"
-    return f"{local:%a} {local.day} {local:%b}{year} {local:%H:%M}"
+    return f"{day(local, with_year=local.year != today.year)} {local:%H:%M}"
+
+
+def day(when: date, with_year: bool = False) -> str:
+    """For example "Mon 1 Mar"."""
+    return _formatted(when, "ddd D MMM YYYY" if with_year else "ddd D MMM")
+
+
+def day_in_full(when: date) -> str:
+    """For example "Monday, 1 March"."""
+    return _formatted(when, "dddd, D MMMM")
+
+
+def _formatted(when: date, pattern: str) -> str:
+    """In English like the words around it, whatever locale the program has set."""
+    import pendulum
+
+    return pendulum.date(when.year, when.month, when.day).format(pattern, locale="en")
 
 
 def dollars(amount: float) -> str:

@@ -62,8 +62,7 @@ def _moment(instant: str, zone: str) -> str:
 
 
 def _day(text: str) -> str:
-    day = date.fromisoformat(text)
-    return f"{day:%A}, {day.day} {day:%B}"
+    return wording.day_in_full(date.fromisoformat(text))
 
 
 def _host(link: str) -> str:

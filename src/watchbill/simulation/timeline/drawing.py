@@ -11,6 +11,7 @@ from watchbill.simulation.expectations import Tally
 from watchbill.simulation.summary import breakdown, counted, verdict
 from watchbill.simulation.timeline.recording import CELLS, COLUMNS, MAX_LANES, Lane, Recording
 from watchbill.times import wording
+from watchbill.times.days import days_from
 from watchbill.times.parsing import on_day
 
 STATES = {
@@ -144,7 +145,7 @@ def _ticks(recording: Recording) -> list[tuple[datetime, str]]:
     """Round times on the home's clock."""
     zone, duration = recording.zone, recording.scenario.duration
     first = recording.start.astimezone(zone).date()
-    days = [first + timedelta(days=number) for number in range(duration.days + 3)]
+    days = days_from(first, recording.end.astimezone(zone).date())
     if step := next((each for each in _MINUTES if duration / timedelta(minutes=each) <= _MAX_TICKS), None):
         clocks = [time(*divmod(minute, 60)) for minute in range(0, 24 * 60, step)]
         found = [
@@ -153,7 +154,7 @@ def _ticks(recording: Recording) -> list[tuple[datetime, str]]:
             for clock in clocks
         ]
     elif duration.days < 90:
-        found = [(on_day(day, time(), zone), f"{day:%a} {day.day} {day:%b}") for day in days]
+        found = [(on_day(day, time(), zone), wording.day(day)) for day in days]
     else:
         found = [(on_day(day, time(), zone), f"{day:%b %Y}") for day in days if day.day == 1]
     inside = [tick for tick in dict(found).items() if recording.start <= tick[0] < recording.end]
