@@ -121,6 +121,16 @@ def test_a_restore_does_not_forget_that_a_move_was_given_back(old, make):
     assert "given back" in watchbill(new, "move", "--import", "move").stderr
 
 
+def test_an_event_after_a_restore_does_not_wait_for_a_run_that_the_restore_undid(make):
+    home = make("home", '[routines.job]\non = "go"\ncommand = ["true"]\n')
+    do(home, "tick")
+    do(home, "backup", "old.backup")
+    do(home, "emit", "go")
+    do(home, "restore", "old.backup")
+    do(home, "emit", "go")
+    assert do(home, "status")["routines"][0]["counts"]["runs"] == 1
+
+
 def test_a_slot_that_ran_after_the_backup_does_not_run_again(make):
     home, clock = make("home", JOB.replace('["true"]', '["sh", "-c", "echo >> ran"]')), Clock()
 

@@ -45,7 +45,9 @@ def reconcile(
 def _pass_slots_that_ran(backup: Tables, present: Tables) -> None:
     for name, routine in backup.routines.items():
         here = present.routines.get(name)
-        if here and (here.created, here.schedule) == (routine.created, routine.schedule):
+        # An event's slot cannot come twice, and passing it would only hold up the next event.
+        timed = not routine.schedule.startswith("on ")
+        if here and timed and (here.created, here.schedule) == (routine.created, routine.schedule):
             backup.save(routine).last_slot = here.last_slot
             if not (routine.events or here.events or routine.paused_because or here.paused_because):
                 routine.next_slot = here.next_slot
