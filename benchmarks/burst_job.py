@@ -4,6 +4,7 @@ import itertools
 import json
 import os
 import time
+from contextlib import suppress
 from pathlib import Path
 
 JOBS = 1_000
@@ -19,6 +20,11 @@ def note(routine):
 
 
 def note_if_claimed(routine, run):
-    """For a round that is not timed: the run has to be in the state file before its call begins."""
-    claimed = f'"run":"{run}"'.encode() in Path(os.environ["BURST_FOLDER"], "state.json").read_bytes()
+    """For a round that is not timed: the run has to be on the disk before its call begins."""
+    home, stored = Path(os.environ["BURST_FOLDER"]), b""
+    # The logs first: one is dropped only once the checkpoint has what it held.
+    for path in (*home.glob("commits/*.log"), home / "state.json"):
+        with suppress(FileNotFoundError):
+            stored += path.read_bytes()
+    claimed = f'"run":"{run}"'.encode() in stored
     note(routine if claimed else "unclaimed")

@@ -16,6 +16,7 @@ from watchbill.config.limits import Limits
 from watchbill.config.loading import FILE_NAME, load_config
 from watchbill.engine.core import Engine
 from watchbill.engine.inputs import Result, RunNow, Start
+from watchbill.store.disk import encode
 from watchbill.store.local import LocalStore
 
 SIZES = (100, 1_000, Limits().max_routines)
@@ -74,7 +75,7 @@ def main():
     for size in SIZES:
         with tempfile.TemporaryDirectory() as folder, closing((home := Home(Path(folder), size)).store):
             home.measure()
-            state = (home.folder / "state.json").stat().st_size
+            state = len(encode(home.store.load().tables))
         ticks.append(statistics.median(home.ticks))
         commit, (started, resident) = statistics.median(home.commits), served(size)
         rows.append(

@@ -53,7 +53,9 @@ def check_brief(home):
         assert words in shown
     assert "Wombat" not in shown
     stored = {path.name: path.read_text().lower() for path in home.rglob("*") if path.is_file()}
-    assert "ben@example.org" in stored["state.json"]
+    assert "ben@example.org" in "".join(
+        text for name, text in stored.items() if name.endswith((".json", ".log"))
+    )
     words = ("quokka", "marzipan", "wombat", "nougat")
     assert [(name, word) for name, text in stored.items() for word in words if word in text] == []
 

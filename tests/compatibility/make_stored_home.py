@@ -109,6 +109,8 @@ def fill(home, url):
         do(home, "emit", "errand")
         do(home, "emit", "hunger", "--data", '{"guest": "Lee"}')
         eventually(lambda: len(do(home, "status")["approvals"]) == 2)
+    do(home, "pause", "stored")  # So that the log holds commits after the checkpoint.
+    do(home, "resume", "stored")
     do(home, "token", "add", "sample")  # The token itself is dropped here.
 
 

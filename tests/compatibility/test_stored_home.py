@@ -67,8 +67,8 @@ def drive(home, clock, act):
 
 def forget(home):
     (home / "state.json").unlink()
-    for folder in ("journal", "history", "threads"):
-        shutil.rmtree(home / folder)
+    for folder in ("commits", "journal", "history", "threads"):
+        shutil.rmtree(home / folder, ignore_errors=True)  # Format 1 has no commits.
 
 
 async def shown(operations):
@@ -193,4 +193,4 @@ def test_each_file_of_a_served_home_has_a_version(tmp_path):
         "tokens.json": 1,
     }
     # The folders' lines are read only through state.json, and share its format.
-    assert others == {"watchbill.toml", "token", "journal", "history", "threads"}
+    assert others == {"watchbill.toml", "token", "commits", "journal", "history", "threads"}

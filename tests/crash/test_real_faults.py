@@ -55,9 +55,10 @@ def test_a_loaded_service_loses_nothing_to_kills_or_a_read_only_home_and_the_aud
 def test_a_service_that_cannot_commit_acknowledges_nothing_and_says_why(home):
     with serving(home) as service:
         assert watchbill(home, "pause", "hello").code == 0
-        # Past the log's size, and partway through the journal's next line.
-        [journal] = home.glob("journal/*")
-        resource.prlimit(service.pid, resource.RLIMIT_FSIZE, (journal.stat().st_size + 20,) * 2)
+        assert watchbill(home, "resume", "hello").code == watchbill(home, "pause", "hello").code == 0
+        # Past the size of the service's output, and partway through the next commit.
+        [commits] = home.glob("commits/*")
+        resource.prlimit(service.pid, resource.RLIMIT_FSIZE, (commits.stat().st_size + 20,) * 2)
         refused = watchbill(home, "resume", "hello")
         assert faults.is_plain(refused.code, refused.stderr.splitlines())
         assert service.process.wait(60) == 1

@@ -1,44 +1,22 @@
 """A restore that is cut off at any step leaves the old home, the restored one, or a refusal."""
 
 import errno
-import os
 import shutil
-from contextlib import closing, contextmanager, suppress
+from contextlib import closing, suppress
 from datetime import UTC, datetime
 from itertools import count
-from unittest.mock import patch
 
 import pytest
 
 from tests.support.cli import watchbill
+from tests.support.disks import Killed, disk_stops
 from watchbill.errors import Refused, StoreError
-from watchbill.store.backups import back_up, restore
+from watchbill.store.backups import back_up
 from watchbill.store.local import LocalStore
+from watchbill.store.restoring import restore
 
 NOW = datetime(2030, 1, 1, tzinfo=UTC)
 CONFIG = '# Mine.\n[routines.hello]\non = "go"\ncommand = ["echo", "hello"]\n'
-
-
-class Killed(BaseException):
-    pass
-
-
-@contextmanager
-def disk_stops(after, error):
-    """From that change to the disk on, each one fails, so no clean-up can help."""
-    steps = count()
-
-    def failing(real):
-        def step(*arguments, **options):
-            if next(steps) >= after:
-                raise error
-            return real(*arguments, **options)
-
-        return step
-
-    changes = ("rename", "replace", "mkdir", "rmdir", "unlink", "fsync")
-    with patch.multiple(os, **{name: failing(getattr(os, name)) for name in changes}):
-        yield
 
 
 def content(home):
@@ -54,6 +32,11 @@ def make(home, *commands):
     return home
 
 
+def backup_of(home, name="backup"):
+    back_up(home, home.with_name(name), NOW)
+    return home.with_name(name)
+
+
 def cut_off_copies(home, archive, error):
     for step in count():
         copy = shutil.copytree(home, home.with_name(f"cut-{step}"))
@@ -67,7 +50,7 @@ def cut_off_copies(home, archive, error):
 @pytest.mark.parametrize("error", [Killed(), OSError(errno.ENOSPC, "No space")], ids=["killed", "full"])
 @pytest.mark.parametrize("backed_up", ["run", "pause"])
 def test_a_restore_that_is_cut_off_never_leaves_a_mixed_or_empty_home(tmp_path, backed_up, error):
-    archive = back_up(make(tmp_path / "source", backed_up), NOW)
+    archive = backup_of(make(tmp_path / "source", backed_up))
     restore(tmp_path / "whole", archive, NOW)
     home = make(tmp_path / "home", "run", "run")
     old, new = content(home), content(tmp_path / "whole")
@@ -85,7 +68,7 @@ def test_a_restore_that_is_cut_off_never_leaves_a_mixed_or_empty_home(tmp_path, 
 
 
 def test_a_new_home_gets_no_config_to_start_on_before_its_state(tmp_path):
-    archive = back_up(make(tmp_path / "source", "pause"), NOW)
+    archive = backup_of(make(tmp_path / "source", "pause"))
     (tmp_path / "home").mkdir()
     for copy in cut_off_copies(tmp_path / "home", archive, Killed()):
         status = watchbill(copy, "status")
@@ -95,8 +78,8 @@ def test_a_new_home_gets_no_config_to_start_on_before_its_state(tmp_path):
 
 def test_a_cut_off_restore_does_not_make_a_home_forget_that_it_moved(tmp_path):
     home = make(tmp_path / "home", "run")
-    before = back_up(home, NOW)
+    before = backup_of(home, "before")
     assert watchbill(home, "move", "--export", tmp_path / "move").code == 0
-    for copy in cut_off_copies(home, back_up(home, NOW), Killed()):
+    for copy in cut_off_copies(home, backup_of(home), Killed()):
         with pytest.raises(Refused, match="has moved"):
             restore(copy, before, NOW)

@@ -7,7 +7,7 @@ import subprocess
 from selenium.webdriver.common.by import By
 
 from tests.support.chromium import chromium, resize
-from tests.support.cli import COMMAND, eventually, watchbill
+from tests.support.cli import COMMAND, eventually, stored, watchbill
 from tests.support.page import ITEM, SUBJECT, busy_home, park
 
 
@@ -25,7 +25,7 @@ def sign_in(browser, token):
 
 
 def last_visit(home):
-    found = re.search(r'"last_visit": ?("[^"]+")', (home / "state.json").read_text())
+    found = re.search(r'"last_visit": ?("[^"]+")', json.dumps(stored(home).tables))
     return found and json.loads(found[1])
 
 

@@ -1,10 +1,9 @@
 """What each button does, in a real service."""
 
 import json
-import re
 from datetime import UTC, datetime, timedelta
 
-from tests.support.cli import eventually, serving, watchbill
+from tests.support.cli import eventually, serving, stored, watchbill
 from tests.support.model_server import ModelServer, calls, says
 from tests.support.page import ITEM, Person, park, write_mail
 from watchbill.store.local import LocalStore
@@ -56,9 +55,9 @@ def test_running_a_routine_whose_run_waits_says_so_and_that_run_can_be_stopped(s
 
 
 def test_the_owner_can_note_a_visit_without_javascript(service, owner):
-    assert not re.search(r'"last_visit": ?"', (service.home / "state.json").read_text())
+    assert "last_visit" not in str(stored(service.home))
     assert owner.press(owner.open("/"), "Mark as seen").status == 200
-    assert re.search(r'"last_visit": ?"', (service.home / "state.json").read_text())
+    assert "last_visit" in str(stored(service.home))
 
 
 def test_a_draft_that_cannot_be_had_says_why(owner):

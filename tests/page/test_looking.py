@@ -6,7 +6,7 @@ from urllib.parse import urlencode, urlsplit
 
 import pytest
 
-from tests.support.cli import eventually, serving, watchbill
+from tests.support.cli import eventually, serving, stored, watchbill
 from tests.support.page import ITEM, SCRIPT, SUBJECT, Person
 
 
@@ -19,12 +19,12 @@ def crawl(person):
 
 
 def test_every_link_leads_to_a_page_and_no_get_changes_anything(service, owner):
-    before = (service.home / "state.json").read_bytes()
+    before = stored(service.home)
     pages = crawl(owner)
     kinds = {urlsplit(address).path.split("/")[1] for address in pages}
     assert kinds == {"", "mail", "approvals", "routines", "threads", "problems"}
     assert [address for address, page in pages.items() if page.status != 200] == []
-    assert (service.home / "state.json").read_bytes() == before
+    assert stored(service.home) == before
 
 
 def test_no_page_has_markup_from_a_mail_or_a_model_and_each_has_the_strict_headers(owner):

@@ -7,7 +7,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from tests.support.api import bearer, new_token
-from tests.support.cli import serving, watchbill
+from tests.support.cli import serving, stored, watchbill
 from tests.support.page import Page, Person
 from watchbill.service.page import sessions, sign_in_url
 from watchbill.service.page.pages import BUTTONS, PAGES
@@ -27,7 +27,7 @@ def test_a_stranger_is_asked_to_sign_in(pattern, service, stranger):
 
 @pytest.mark.parametrize("pattern", [*BUTTONS, "/sign-out"])
 def test_a_button_needs_the_session_its_form_key_and_the_pages_own_origin(pattern, service, stranger, owner):
-    address, before = address_of(pattern, service), (service.home / "state.json").read_bytes()
+    address, before = address_of(pattern, service), stored(service.home)
     _, key = owner.open("/").form("Sign out")
     assert stranger.post(address, data=key).url.path == "/sign-in"
     _, others_key = stranger.sign_in(service.token).form("Sign out")
@@ -36,7 +36,7 @@ def test_a_button_needs_the_session_its_form_key_and_the_pages_own_origin(patter
     for origin in ("https://elsewhere.example", "http://127.0.0.1:1", "null"):
         assert owner.post(address, data=key, headers={"Origin": origin}).status_code == 403
     assert owner.get(address).status_code in (404, 405)
-    assert (service.home / "state.json").read_bytes() == before
+    assert stored(service.home) == before
 
 
 def test_another_site_cannot_sign_a_browser_in(service, stranger):

@@ -1,6 +1,6 @@
 """What holds for every store."""
 
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 
 import pytest
 
@@ -78,6 +78,16 @@ def test_logs_are_read_newest_first_and_by_routine(store, log):
     read = getattr(store, log)
     assert list(read()) == [line(2, routine="b", tick=2), line(tick=1), line(routine="a", tick=1)]
     assert list(read("a")) == [line(routine="a", tick=1)]
+
+
+def test_a_reader_of_an_earlier_time_is_spared_the_lines_long_after_it(store, monkeypatch):
+    for module in ("store.committed", "fleet.store"):
+        monkeypatch.setattr(f"watchbill.{module}.LINES_AFTER", 2)
+    for tick, routine in enumerate("aabbaaaa", start=1):
+        store.commit(Commit(tick, {}, [line(tick, routine=routine)], [], {}))
+    ticks = [each["tick"] for each in store.journal("a", near=day(2) + timedelta(hours=1))]
+    assert ticks[-4:] == [6, 5, 2, 1]
+    assert 8 not in ticks or isinstance(store, MemoryStore)
 
 
 def test_a_log_being_read_is_not_disturbed_by_a_commit(store):

@@ -53,6 +53,10 @@ def lose_state(home):
     (home / "state.json").unlink()
 
 
+def lose_commits(home):
+    shutil.rmtree(home / "commits")
+
+
 def lose_all(home):
     shutil.rmtree(home)
 
@@ -61,7 +65,7 @@ def do_nothing(home):
     pass
 
 
-@pytest.mark.parametrize("mishap", [do_nothing, damage, lose_state, lose_all])
+@pytest.mark.parametrize("mishap", [do_nothing, damage, lose_state, lose_commits, lose_all])
 def test_a_home_that_never_moved_gets_its_routines_back_on(old, mishap):
     do(old, "backup", "b")
     do(old, "pause", "job")
@@ -70,7 +74,7 @@ def test_a_home_that_never_moved_gets_its_routines_back_on(old, mishap):
         assert (do(old, "restore", "b")["paused"], on(old)) == ([], ["job"])
 
 
-@pytest.mark.parametrize("mishap", [damage, lose_state])
+@pytest.mark.parametrize("mishap", [damage, lose_state, lose_commits])
 @pytest.mark.parametrize("used", [True, False], ids=["used", "never started"])
 def test_a_backup_from_before_a_move_comes_back_paused_where_the_move_is_forgotten(make, mishap, used):
     old, new = make("old", JOB), make("new")
@@ -161,14 +165,49 @@ class Order(StateChart):
 """
 
 
-@pytest.mark.parametrize(
-    ("workflow", "file", "text"),
-    [("order.yaml", "order.yaml", YAML), ("restored_order:Order", "restored_order.py", PYTHON)],
-    ids=["chart", "module"],
-)
-def test_a_restore_names_the_file_that_is_missing_and_an_instance_goes_on_with_it(
-    make, tmp_path, monkeypatch, workflow, file, text
+def with_an_instance(make, workflow):
+    home = make("old", f'[routines.order]\non = "ordered"\nworkflow = "{workflow}"\n')
+    (home / workflow).parent.mkdir(exist_ok=True)
+    (home / workflow).write_text(YAML)
+    do(home, "emit", "ordered")
+    do(home, "backup", "b")
+    return home
+
+
+def test_a_backup_alone_brings_back_an_instance_with_its_chart_and_its_journal(make, tmp_path):
+    old, new = with_an_instance(make, "flows/order.yaml"), tmp_path / "new"
+    journal = list(LocalStore(old, write=False).journal())
+    lose_all(old)
+    answer = do(new, "restore", "b")
+    assert (answer["config_problem"], answer["charts_aside"]) == (None, {})
+    assert journal and list(LocalStore(new, write=False).journal()) == journal
+    assert len(do(new, "status")["runs"]) == 1
+    do(new, "emit", "paid")
+    assert do(new, "status")["runs"] == []
+
+
+@pytest.mark.parametrize("workflow", ["order.yaml", "../order.yaml"])
+def test_a_restore_overwrites_no_chart(make, workflow):
+    home = with_an_instance(make, workflow)
+    assert do(home, "restore", "b")["charts_aside"] == {}
+    (home / workflow).write_text(YAML + "# Mine.")
+    aside = home / "restored-charts/order.yaml"
+    assert str(aside) in watchbill(home, "restore", "b").stdout
+    assert ((home / workflow).read_text(), aside.read_text()) == (YAML + "# Mine.", YAML)
+
+
+def test_a_restore_writes_no_chart_outside_the_home(make, tmp_path):
+    home = with_an_instance(make, "../order.yaml")
+    (tmp_path / "order.yaml").unlink()
+    answer = do(home, "restore", "b")
+    assert answer["charts_aside"] == {"../order.yaml": str(home / "restored-charts/order.yaml")}
+    assert "order.yaml" in answer["config_problem"] and not (tmp_path / "order.yaml").exists()
+
+
+def test_a_restore_names_the_module_that_is_missing_and_an_instance_goes_on_with_it(
+    make, tmp_path, monkeypatch
 ):
+    workflow, file, text = "restored_order:Order", "restored_order.py", PYTHON
     monkeypatch.setattr("sys.path", list(sys.path))
     old, new = make("old", f'[routines.order]\non = "ordered"\nworkflow = "{workflow}"\n'), tmp_path / "new"
     (old / file).write_text(text)

@@ -20,6 +20,7 @@ from tenacity import retry, retry_if_result, stop_after_delay, wait_fixed
 
 from watchbill.cli import main
 from watchbill.service import address
+from watchbill.store.local import LocalStore
 
 COMMAND = [sys.executable, "-c", "from watchbill.cli import main; main()"]
 """For a process of its own."""
@@ -97,3 +98,8 @@ def serving(home):
             service.stop()
         finally:
             process.kill()
+
+
+def stored(home):
+    """The last commit's tick and documents."""
+    return LocalStore(home, write=False).load()

@@ -141,15 +141,13 @@ def _undo(home: Path, destination: Path | None, file: Path | None, force: bool) 
 @app.command()
 def backup(file: Path, home: Home, as_json: AsJson = False) -> None:
     """Save this home in one file, without secrets."""
-    from watchbill.store.archive import check_writable, write_archive
+    from watchbill.store.archive import check_writable
     from watchbill.store.backups import back_up
 
     check_writable(file, "backup")
-    archive = back_up(home, datetime.now(UTC))
-    write_archive(file, archive)
-    left_out = archive["content"]["left_out"]
+    left_out = back_up(home, file, datetime.now(UTC)).left_out
     lines = [
-        f"Wrote {file}. Save the charts, scripts and other files that the config names yourself.",
+        f"Wrote {file}. Save the scripts, modules and other files that the config names yourself.",
         *(["After a restore without the config:", *left_out] if left_out else []),
     ]
     _print(({"file": str(file), "left_out": left_out}, lines), as_json)
@@ -165,13 +163,11 @@ def restore(
     as_json: AsJson = False,
 ) -> None:
     """Bring a backup back. The state that it replaces is set aside."""
-    from watchbill.store import backups
-    from watchbill.store.archive import read_archive
+    from watchbill.store import restoring
 
-    archive = read_archive(file, "backup")
     if service_url(home):
         raise Refused(f"The service of {home} is up. Stop it, then restore.")
-    answer = backups.restore(home, archive, datetime.now(UTC), resume=resume)
+    answer = restoring.restore(home, file, datetime.now(UTC), resume=resume)
     lines = [f"Restored the backup of {answer['made'][:16].replace('T', ' ')} UTC."]
     if answer["set_aside"]:
         lines.append(f"The state that was there is in {answer['set_aside']}.")
@@ -179,6 +175,7 @@ def restore(
         lines.append(f"Your config stays. The backup's is in {answer['config']}.")
     else:
         lines += [f"Wrote {answer['config']}.", *answer["left_out"]]
+    lines += (f"The backup's chart {name} is in {path}." for name, path in answer["charts_aside"].items())
     if answer["config_problem"]:
         lines.append(f"The home cannot start yet. {answer['config_problem']}")
     if answer["paused"]:

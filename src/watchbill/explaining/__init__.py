@@ -13,7 +13,7 @@ from watchbill.times import wording
 from watchbill.times.parsing import zone_named
 from watchbill.values import Json
 
-__all__ = ["explain"]
+__all__ = ["explain", "time_asked"]
 
 RECORDS_BEFORE, RECORDS_AFTER = 6_000, 2_000
 """How much of the journal around the time in question is held in memory."""
@@ -65,6 +65,12 @@ def explain(config: Config, status: Json, routine: Json, journal: Iterable[Json]
         "lines": lines,
         "decisions": [voice.detail(entry) for entry in entries],
     }
+
+
+def time_asked(status: Json, routine: Json, at: str | None) -> datetime | None:
+    """The end of the time in question. `explain` needs only the first records after it."""
+    zone, now = zone_named(routine["zone"]), datetime.fromisoformat(status["now"])
+    return None if at is None else parse_asked(at, zone, now).end
 
 
 def _window(journal: Iterable[Json], asked: Asked | None) -> tuple[list[Json], bool]:

@@ -9,12 +9,13 @@ from uuid import UUID
 from watchbill.engine.commit import Commit, Snapshot
 from watchbill.errors import StoreError
 from watchbill.fleet.database import Database, Patience, Row
-from watchbill.store.base import check_commit, check_thread_id
+from watchbill.store.base import LINES_AFTER, check_commit, check_thread_id
 from watchbill.store.migrations import Tables, current_format, migrate
 from watchbill.values import Json
 
 PAGE = 500
 _THREAD = "thread/"
+_AFTER_ALL = 2**62
 HELD = "id = %(home)s AND holder IS NOT DISTINCT FROM %(holder)s"
 
 _LOAD = """
@@ -48,6 +49,15 @@ SELECT tick, place, body FROM watchbill.lines
 WHERE home = %(home)s AND log = %(log)s AND (tick, place) < (%(tick)s, %(place)s)
     AND (%(routine)s::text IS NULL OR routine = %(routine)s)
 ORDER BY tick DESC, place DESC LIMIT {PAGE}
+"""
+_FAR_AFTER = """
+SELECT tick FROM watchbill.lines
+WHERE home = %(home)s AND log = 'journal' AND (%(routine)s::text IS NULL OR routine = %(routine)s)
+    AND tick > (
+        SELECT coalesce(max(tick), 0) FROM watchbill.lines
+        WHERE home = %(home)s AND log = 'journal' AND at < %(near)s
+    )
+ORDER BY tick, place OFFSET %(lines)s LIMIT 1
 """
 _SWEEP = f"""
 WITH held AS (UPDATE watchbill.homes SET swept = now() WHERE {HELD} RETURNING id), old AS (
@@ -127,14 +137,16 @@ class PostgresStore:
                 raise Superseded
         self._tick, self._migrated = commit.tick, {}
 
-    def journal(self, routine: str | None = None) -> Iterator[Json]:
-        return self._newest_first("journal", routine)
+    def journal(self, routine: str | None = None, near: datetime | None = None) -> Iterator[Json]:
+        wanted = None if routine is None else _text(routine)
+        far = self.query(_FAR_AFTER, routine=wanted, near=near, lines=LINES_AFTER) if near else []
+        yield from self._newest_first("journal", routine, far[0][0] + 1 if far else _AFTER_ALL)
 
     def history(self, routine: str | None = None) -> Iterator[Json]:
         return self._newest_first("history", routine)
 
-    def _newest_first(self, log: str, routine: str | None = None) -> Iterator[Json]:
-        tick, place, wanted = 2**62, 0, None if routine is None else _text(routine)
+    def _newest_first(self, log: str, routine: str | None = None, before: int = _AFTER_ALL) -> Iterator[Json]:
+        tick, place, wanted = before, 0, None if routine is None else _text(routine)
         while True:
             rows = self.query(_PAGE, log=log, routine=wanted, tick=tick, place=place)
             yield from (json.loads(body) | {"tick": written} for written, _, body in rows)

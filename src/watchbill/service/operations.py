@@ -15,7 +15,7 @@ from watchbill.engine.requests import requests
 from watchbill.engine.state import Run
 from watchbill.engine.watch.sources import RECALL
 from watchbill.errors import InputError, NotFound
-from watchbill.explaining import explain
+from watchbill.explaining import explain, time_asked
 from watchbill.service.driver import SOON, Driver
 from watchbill.store.archive import seal, unseal
 from watchbill.times.parsing import parse_duration
@@ -27,6 +27,26 @@ MAX_LISTED = 1_000
 def _check_limit(limit: int) -> None:
     if not 1 <= limit <= MAX_LISTED:
         raise InputError(f"The limit {limit} is out of range. Use 1 to {MAX_LISTED:,}.")
+
+
+def _status_of(context: Context, routine: str) -> Json:
+    """The part of the status that explains one routine. The whole has a view of every other."""
+    tables = context.tables
+    return {
+        "now": views.iso(context.now),
+        "move": tables.home.frozen or None,
+        "runs": [views.run(context, run) for run in tables.runs_of(routine)],
+        "approvals": views.approvals(context),
+        "deliveries": [
+            {
+                "message": it.message,
+                "channel": it.channel,
+                "state": it.state,
+                "retry_at": views.iso(it.retry_at),
+            }
+            for it in tables.deliveries.values()
+        ],
+    }
 
 
 class Operations:
@@ -60,10 +80,11 @@ class Operations:
 
     async def why(self, routine: str, at: str | None = None) -> Json:
         """Why a routine ran, skipped or waits: lately, or around the time `at`."""
-        view, status = await self.routine(routine), await self.status()
-        return await in_thread(
-            explain, self._context.config, status, view, self.driver.store.journal(routine), at
+        view, status = await self.driver.look(
+            lambda context: (views.routine(context, routine), _status_of(context, routine))
         )
+        journal = self.driver.store.journal(routine, time_asked(status, view, at))
+        return await in_thread(explain, self._context.config, status, view, journal, at)
 
     async def approvals(self) -> list[Json]:
         """All that waits for a person's decision."""

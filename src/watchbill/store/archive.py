@@ -1,8 +1,19 @@
-"""Archives: versioned, checksummed JSON. In a file it is gzipped."""
+"""Archives: versioned, checksummed JSON. In a file it is gzipped.
+
+A backup also has `files`, which can be far larger than memory. So it is laid out to be read by the row:
+
+    {…the sealed archive…,"files":[
+    "journal/000000000001.jsonl",
+    {…a line of that file…},
+    null],"files_sha256":"…"}
+"""
 
 import gzip
+import io
 import json
 import zlib
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from copy import deepcopy
 from hashlib import sha256
 from pathlib import Path
@@ -17,10 +28,13 @@ from watchbill.values import Json
 
 FORMAT = 1
 MAX_BYTES = 256_000_000
-"""Of JSON, before it is gzipped."""
+"""Of JSON, before it is gzipped. Of a backup's files it bounds each line, and not their sum."""
 Kind = Literal["move", "receipt", "backup"]
+Row = tuple[str, bytes]
+"""A file's path in the home, and one line of it."""
 _HOW_TO_USE = {"move": "move --import", "receipt": "move --undo --receipt", "backup": "restore"}
 _DAMAGED = "is damaged, cut short or not an archive of Watchbill's. Copy it again, or make a new one."
+_FILES_BEGIN, _FILES_END = b',"files":[\n', b'null],"files_sha256":"%b"}\n'
 
 
 class _Envelope(BaseModel):
@@ -69,25 +83,68 @@ def _checksum(archive: Json) -> str:
     encoded = json.dumps(archive, sort_keys=True, separators=(",", ":")).encode()
     if len(encoded) > MAX_BYTES:
         raise InputError(
-            f"The archive is over {MAX_BYTES:,} bytes. Delete old files from the home's threads and history."
+            f"The archive is over {MAX_BYTES:,} bytes. "
+            "Delete old files from the home's threads, or run `watchbill prune`."
         )
     return sha256(encoded).hexdigest()
 
 
-def read_archive(path: Path, kind: Kind) -> Json:
-    """The archive, once it is known to be whole."""
+class ArchiveFile:
+    def __init__(self, path: Path, file: gzip.GzipFile, kind: Kind) -> None:
+        self._path, self._file = path, file
+        with _reading(path):
+            data = file.readline(MAX_BYTES + 1_000)
+            self._files_at = len(data) if data.endswith(_FILES_BEGIN) else None
+            if self.has_files:
+                data = data.removesuffix(_FILES_BEGIN) + b"}"
+            else:
+                data += file.read(MAX_BYTES + 1_000 - len(data))
+                if file.read(1):
+                    raise InputError(f"{path} holds more than {MAX_BYTES:,} bytes. Is it the right file?")
+            self.sealed: Json = TypeAdapter(Json).validate_python(json.loads(data))
+        unseal(kind, self.sealed, str(path))
+
+    @property
+    def has_files(self) -> bool:
+        return self._files_at is not None
+
+    def rows(self) -> Iterator[Row]:
+        """Only at their end is it known that they are whole. They can be read again."""
+        checksum, name = sha256(), ""
+        with _reading(self._path):
+            self._file.seek(self._files_at or 0)
+            while (row := self._file.readline(MAX_BYTES)).endswith(b",\n"):
+                checksum.update(row)
+                if row.startswith(b'"'):
+                    name = json.loads(row[:-2])
+                else:
+                    yield name, row[:-2] + b"\n"
+            if row != _FILES_END % checksum.hexdigest().encode() or self._file.read(1):
+                raise InputError(f"{self._path} {_DAMAGED}")
+
+
+@contextmanager
+def _reading(path: Path) -> Iterator[None]:
     try:
-        with gzip.open(path) as file:
-            data = file.read(MAX_BYTES + 1_000)
-            if file.read(1):
-                raise InputError(f"{path} holds more than {MAX_BYTES:,} bytes. Is it the right file?")
-        archive: Json = TypeAdapter(Json).validate_python(json.loads(data))
+        yield
     except (gzip.BadGzipFile, EOFError, zlib.error, ValueError, RecursionError):
         raise InputError(f"{path} {_DAMAGED}") from None
     except OSError as error:
         raise InputError(f"{path} cannot be read: {error.strerror}. Check the path.") from None
-    unseal(kind, archive, str(path))
-    return archive
+
+
+@contextmanager
+def open_archive(path: Path, kind: Kind) -> Iterator[ArchiveFile]:
+    """Once all but its files is known to be whole."""
+    with _reading(path):
+        file = gzip.GzipFile(path)
+    with file:
+        yield ArchiveFile(path, file, kind)
+
+
+def read_archive(path: Path, kind: Kind) -> Json:
+    with open_archive(path, kind) as archive:
+        return archive.sealed
 
 
 def check_writable(path: Path, kind: Kind) -> None:
@@ -103,8 +160,22 @@ def check_writable(path: Path, kind: Kind) -> None:
             ) from None
 
 
-def write_archive(path: Path, archive: Json) -> None:
+def write_archive(path: Path, archive: Json, rows: Iterable[Row] | None = None) -> None:
+    sealed = json.dumps(archive, separators=(",", ":")).encode()
     try:
-        disk.replace(path, gzip.compress(json.dumps(archive, separators=(",", ":")).encode(), 6))
+        with disk.replacing(path) as file, io.BufferedWriter(gzip.GzipFile("", "wb", 6, file)) as packed:
+            packed.writelines([sealed] if rows is None else _with_files(sealed, rows))
     except OSError as error:
         raise InputError(f"{path} cannot be written: {error.strerror}. Choose another path.") from None
+
+
+def _with_files(sealed: bytes, rows: Iterable[Row]) -> Iterator[bytes]:
+    yield sealed.removesuffix(b"}") + _FILES_BEGIN
+    checksum, current = sha256(), ""
+    for name, line in rows:
+        row = line.strip() + b",\n"
+        if name != current:
+            row, current = disk.encode(name) + b",\n" + row, name
+        checksum.update(row)
+        yield row
+    yield _FILES_END % checksum.hexdigest().encode()

@@ -1,170 +1,120 @@
-"""A local home as one archive, and back."""
+"""A local home as one archive. Its lines pass through memory one at a time, in and out."""
 
-import shutil
-import sys
+import re
 import tomllib
-from contextlib import ExitStack, closing, suppress
+from collections.abc import Callable, Iterator
 from datetime import datetime
-from itertools import groupby, takewhile
+from itertools import groupby
 from pathlib import Path
 
 import tomli_w
-from pydantic import BaseModel
+from pydantic import BaseModel, NonNegativeInt
 
 from watchbill.config.loading import FILE_NAME, load_config, read_toml
 from watchbill.config.redaction import without_secrets
-from watchbill.engine.commit import Commit, Snapshot
+from watchbill.engine.commit import Snapshot
 from watchbill.engine.tables import Tables
-from watchbill.errors import ConfigError, InputError, StoreError
+from watchbill.errors import InputError, StoreError
 from watchbill.store import disk
-from watchbill.store.archive import seal, unseal
-from watchbill.store.base import apply_changes, check_commit, is_older
-from watchbill.store.lines import Log, day_of
-from watchbill.store.local import RESTORING, LocalStore, lock_home
-from watchbill.store.reconciling import reconcile
-from watchbill.store.state_file import read_state
+from watchbill.store.archive import ArchiveFile, Row, seal, unseal, write_archive
+from watchbill.store.base import THREAD_ID
+from watchbill.store.committed import Committed, read_home
+from watchbill.store.layout import HISTORY, JOURNAL, THREADS, segment_file, thread_file
+from watchbill.store.lines import day_of, parse
+from watchbill.store.local import explaining
 from watchbill.values import Json
+from watchbill.workflows.files import is_chart_file
 
-RESTORED_CONFIG = "watchbill.restored.toml"
+_LINE_FILE = re.compile(rf"(({JOURNAL}|{HISTORY})/[0-9]{{12}}|{THREADS}/{THREAD_ID.pattern})\.jsonl")
 
 
-class _Backup(BaseModel):
+class Backup(BaseModel):
     made: datetime
     config: str
     left_out: list[str]
+    charts: dict[str, str]
+    """The text of each workflow file, by the path that the config gives."""
+    tick: NonNegativeInt
     tables: dict[str, dict[str, Json]]
+
+
+class _LinesOfFormat1(BaseModel):
     history: list[Json]
     threads: dict[str, list[Json]]
 
 
-def back_up(home: Path, now: datetime) -> Json:
-    """It takes no lock, and leaves out the lines that a running service commits meanwhile."""
-    load_config(home / FILE_NAME)
+def back_up(home: Path, file: Path, now: datetime) -> Backup:
+    """It takes no lock, and leaves out what a running service commits meanwhile."""
+    workflows = (routine.workflow for routine in load_config(home / FILE_NAME).routines.values())
     config, left_out = without_secrets(read_toml(home / FILE_NAME))
-    with closing(LocalStore(home, write=False)) as store:
-        snapshot = store.load()
-        Tables(snapshot)  # Damaged state must not replace a good backup.
-        threads = {
-            id: [line for line in store.thread(id) if line["tick"] <= snapshot.tick] for id in store.threads()
+    with explaining("read", home):
+        charts = {
+            str(it.declared).strip(): it.file.read_bytes().decode() for it in workflows if it and it.file
         }
-        history = [line for line in store.history() if line["tick"] <= snapshot.tick][::-1]
-    backup = _Backup(
+        committed, snapshot = read_home(home)
+    Tables(snapshot)  # Damaged state must not replace a good backup.
+    backup = Backup(
         made=now,
         config=tomli_w.dumps(config),
         left_out=left_out,
+        charts=charts,
+        tick=snapshot.tick,
         tables=snapshot.tables,
-        history=history,
-        threads=threads,
     )
-    return seal("backup", backup.model_dump() | {"made": now.isoformat()})
+    write_archive(file, seal("backup", dict(backup) | {"made": now.isoformat()}), _rows_of(committed))
+    return backup
 
 
-def restore(home: Path, archive: Json, now: datetime, *, resume: bool = False) -> Json:
-    """The state that was there is set aside in a folder of the home, and a config that is there stays.
+def _rows_of(committed: Committed) -> Iterator[Row]:
+    with explaining("read", committed.home):
+        for name, file in committed.files():
+            for number, (row, line) in enumerate(file.oldest_first(), start=1):
+                if not _can_be_restored(name, line, committed.tick):
+                    raise StoreError(
+                        f"Line {number} of {file.path} cannot be backed up: its time, its tick or the "
+                        "file's name is not valid. Stop Watchbill and delete that line."
+                    )
+                yield name, row
 
-    With `resume`, the person vouches that no other home runs its routines, though it has moved since.
+
+def read_backup(archive: ArchiveFile) -> tuple[Backup, Callable[[], Iterator[Row]]]:
+    """The backup and a way to read its files, once every line is known to be good.
+
+    The config is only read as TOML, since the modules that it names may not be here yet.
     """
-    backup, tables, declared = _checked(unseal("backup", archive))
-    staging, aside = home / f"{RESTORING}.new", home / f"before-restore-{now:%Y%m%dT%H%M%S.%f}"
-    config, text = home / FILE_NAME, backup.config.encode()
+    content, rows = unseal("backup", archive.sealed), archive.rows
     try:
-        home.mkdir(disk.PRIVATE_FOLDER, parents=True, exist_ok=True)
-        with ExitStack() as stack:
-            stack.callback(lock_home(home).release)
-            present = _present_state(home)
-            # Damaged state cannot say whether the home has moved since, but its journal can.
-            its_own = resume or present is not None or not _moved_since(home, backup)
-            paused = reconcile(tables, declared, present or Tables(Snapshot()), its_own=its_own, now=now)
-            apply_changes(backup.tables, tables.take_changes())
-            shutil.rmtree(staging, ignore_errors=True)
-            stack.callback(shutil.rmtree, staging, ignore_errors=True)
-            with closing(LocalStore(staging, write=True)) as store:
-                _fill(store, backup)
-            # The same text is what an earlier try wrote.
-            if had_config := config.exists() and config.read_bytes() != text:
-                config = home / RESTORED_CONFIG
-            disk.replace(staging / config.name, text)
-            _swap(home, staging, aside, config.name)
-    except OSError as error:
-        raise StoreError(
-            f"Cannot restore into {home}: {error.strerror}. Fix that, and restore again."
-        ) from None
-    return {
-        "made": backup.made.isoformat(),
-        "config": str(config),
-        "kept_config": had_config,
-        "left_out": backup.left_out,
-        "set_aside": str(aside) if aside.exists() else None,
-        "paused": paused,
-        "config_problem": _config_problem(home),
-    }
-
-
-def _checked(content: Json) -> tuple[_Backup, Tables, list[str]]:
-    """The config is only read as TOML, since the charts and modules that it names may not be here yet."""
-    try:
-        backup = _Backup.model_validate(content)
-        declared = list(tomllib.loads(backup.config).get("routines", ()))
-        tables = Tables(Snapshot(tables=backup.tables))
-        check_commit(Commit(1, {}, [], [], backup.threads), 0)
-        for lines in (backup.history, *backup.threads.values()):
-            for line in lines:
-                datetime.fromisoformat(line["at"])
+        if not archive.has_files:
+            tick, held = _files_of_format_1(_LinesOfFormat1.model_validate(content))
+            content, rows = content | {"tick": tick, "charts": {}}, held.__iter__
+        backup = Backup.model_validate(content)
+        list(tomllib.loads(backup.config).get("routines", ()))
+        Tables(Snapshot(tables=backup.tables))
+        bad_lines = sum(not _can_be_restored(name, parse(row), backup.tick) for name, row in rows())
+        is_good = not bad_lines and all(is_chart_file(name) and "\0" not in name for name in backup.charts)
     except (ValueError, KeyError, TypeError, StoreError):
-        raise InputError("The archive does not hold a backup that can be read. Use another.") from None
-    return backup, tables, declared
+        is_good = False
+    if not is_good:
+        raise InputError("The archive does not hold a backup that can be read. Use another.")
+    return backup, rows
 
 
-def _config_problem(home: Path) -> str | None:
+def _can_be_restored(name: str, line: Json | None, tick: int) -> bool:
     try:
-        load_config(home / FILE_NAME)
-    except ConfigError as error:
-        return str(error)
-    return None
+        return bool(
+            line
+            and datetime.fromisoformat(line["at"])
+            and line["tick"] <= tick
+            and _LINE_FILE.fullmatch(name)
+        )
+    except (ValueError, KeyError, TypeError):
+        return False
 
 
-def _before_restoring(home: Path, name: str) -> Path:
-    """A restore that was cut off may have set it aside already."""
-    return aside if (aside := home / RESTORING / name).exists() else home / name
-
-
-def _present_state(home: Path) -> Tables | None:
-    with suppress(StoreError, FileNotFoundError):  # Damaged state is the usual reason to restore.
-        return Tables(read_state(_before_restoring(home, "state.json")))
-    return None
-
-
-def _moved_since(home: Path, backup: _Backup) -> bool:
-    with suppress(StoreError):
-        lines = Log(_before_restoring(home, "journal")).newest_first(sys.maxsize)
-        return any("move" in line for line in takewhile(lambda line: not is_older(line, backup.made), lines))
-    return False
-
-
-def _fill(store: LocalStore, backup: _Backup) -> None:
-    """A commit for each day of history, as old lines are only ever removed a segment at a time."""
-    days = [list(lines) for _, lines in groupby(backup.history, day_of)]
-    for tick, lines in enumerate(days, start=1):
-        store.commit(Commit(tick, {}, [], lines, {}))
-    documents: dict[str, dict[str, Json | None]] = {name: dict(it) for name, it in backup.tables.items()}
-    store.commit(Commit(len(days) + 1, documents, [], [], backup.threads))
-
-
-def _swap(home: Path, staging: Path, aside: Path, config: str) -> None:
-    """The old state gathers in a folder that keeps the store shut. Renaming that folder is the commit."""
-    old = home / RESTORING
-    old.mkdir(disk.PRIVATE_FOLDER, exist_ok=True)
-    disk.sync_folder(home)
-    for name in ("state.json", "history", "threads", "journal"):
-        if (home / name).exists():
-            # If the old one is there already, this one is from a restore that was cut off.
-            (home / name).rename(staging / f"{name}.unwanted" if (old / name).exists() else old / name)
-        (staging / name).rename(home / name)
-    (staging / config).replace(home / config)
-    disk.sync_folder(old)
-    disk.sync_folder(home)
-    if any(old.iterdir()):
-        old.rename(aside)
-    else:
-        old.rmdir()
-    disk.sync_folder(home)
+def _files_of_format_1(lines: _LinesOfFormat1) -> tuple[int, list[Row]]:
+    """A segment for each day of history, as old lines are only ever removed a segment at a time."""
+    days = enumerate((its for _, its in groupby(lines.history, day_of)), start=1)
+    files = {segment_file(HISTORY, number): list(its) for number, its in days}
+    files |= {thread_file(id): its for id, its in lines.threads.items()}
+    tick = max((line["tick"] for its in files.values() for line in its), default=1)
+    return tick, [(name, disk.encode(line) + b"\n") for name, its in files.items() for line in its]

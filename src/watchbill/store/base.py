@@ -11,7 +11,9 @@ from watchbill.values import Json
 
 Stored = TypeVar("Stored")
 
-_THREAD_ID = re.compile(r"[A-Za-z0-9_-][A-Za-z0-9_.-]{0,199}")
+LINES_AFTER = 10_000
+"""How many lines after the moment `near` a reader of the journal can count on."""
+THREAD_ID = re.compile(r"[A-Za-z0-9_-][A-Za-z0-9_.-]{0,199}")
 _THREAD_ID_RULE = "Use 1 to 200 letters, digits, '-', '_' and '.', with no '.' first."
 
 
@@ -24,8 +26,8 @@ class Store(Protocol):
     def commit(self, commit: Commit) -> None:
         """Store all of it, or raise StoreError."""
 
-    def journal(self, routine: str | None = None) -> Iterator[Json]:
-        """Newest first, read as it is consumed."""
+    def journal(self, routine: str | None = None, near: datetime | None = None) -> Iterator[Json]:
+        """Newest first, read as it is consumed. Lines long after `near` may be left out."""
 
     def history(self, routine: str | None = None) -> Iterator[Json]:
         """Newest first, read as it is consumed."""
@@ -58,12 +60,12 @@ def check_commit(commit: Commit, last_tick: int) -> None:
             f"Tick {commit.tick} cannot follow tick {last_tick}. Restart to load the state again."
         )
     for id in commit.threads:
-        if not _THREAD_ID.fullmatch(id):
+        if not THREAD_ID.fullmatch(id):
             raise StoreError(f"Cannot store a thread with the id {id!r}. {_THREAD_ID_RULE}")
 
 
 def check_thread_id(id: str) -> None:
-    if not _THREAD_ID.fullmatch(id):
+    if not THREAD_ID.fullmatch(id):
         raise InputError(f"{id!r} is not a thread id. {_THREAD_ID_RULE}")
 
 

@@ -2,8 +2,10 @@
 
 import json
 import os
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import IO
 
 from pydantic_core import PydanticSerializationError, to_json, to_jsonable_python
 
@@ -19,24 +21,30 @@ def encode(value: object) -> bytes:
         return json.dumps(value, separators=(",", ":"), default=to_jsonable_python).encode()
 
 
-def append(path: Path, data: bytes) -> None:
-    is_new = not path.exists()
-    _write(path, "ab", data)
-    if is_new:
-        sync_folder(path.parent)
+def open_private(path: Path, mode: str) -> IO[bytes]:
+    return open(path, mode, opener=lambda name, flags: os.open(name, flags, PRIVATE_FILE))
 
 
-def replace(path: Path, data: bytes) -> None:
+@contextmanager
+def replacing(path: Path) -> Iterator[IO[bytes]]:
     """A reader, or a start after a crash, finds either the old content or the new."""
     draft = path.with_name(f"{path.name}.new")
     try:
-        _write(draft, "wb", data)
+        with open_private(draft, "wb") as file:
+            yield file
+            file.flush()
+            os.fsync(file.fileno())
         draft.replace(path)
-    except OSError:
+    except BaseException:
         with suppress(OSError):
             draft.unlink()  # On a full disk it holds the last of the room.
         raise
-    sync_folder(path.parent)
+    sync(path.parent)
+
+
+def replace(path: Path, data: bytes) -> None:
+    with replacing(path) as file:
+        file.write(data)
 
 
 def truncate(path: Path, length: int) -> None:
@@ -45,16 +53,17 @@ def truncate(path: Path, length: int) -> None:
         os.fsync(file.fileno())
 
 
-def sync_folder(folder: Path) -> None:
-    descriptor = os.open(folder, os.O_RDONLY)
+def sync(path: Path) -> None:
+    """A file's content, or a folder's names."""
+    descriptor = os.open(path, os.O_RDONLY)
     try:
         os.fsync(descriptor)
     finally:
         os.close(descriptor)
 
 
-def _write(path: Path, mode: str, data: bytes) -> None:
-    with open(path, mode, opener=lambda name, flags: os.open(name, flags, PRIVATE_FILE)) as file:
-        file.write(data)
-        file.flush()
-        os.fsync(file.fileno())
+def size_of(path: Path) -> int:
+    try:
+        return path.stat().st_size
+    except FileNotFoundError:
+        return 0

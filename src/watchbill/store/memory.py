@@ -39,7 +39,7 @@ class MemoryStore:
                 self._threads.setdefault(id, []).append((commit.tick, lines))
         self._tick = commit.tick
 
-    def journal(self, routine: str | None = None) -> Iterator[Json]:
+    def journal(self, routine: str | None = None, near: datetime | None = None) -> Iterator[Json]:
         return _newest_first(self._journal, routine)
 
     def history(self, routine: str | None = None) -> Iterator[Json]:

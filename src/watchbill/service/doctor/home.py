@@ -4,7 +4,6 @@ import os
 import shutil
 from collections.abc import Iterator
 from datetime import datetime
-from itertools import chain
 from pathlib import Path
 
 import httpx
@@ -17,11 +16,12 @@ from watchbill.errors import StoreError
 from watchbill.service import address
 from watchbill.service.doctor.findings import Finding
 from watchbill.service.driver import wall_clock
+from watchbill.store.layout import STORED
 from watchbill.store.local import LocalStore
 from watchbill.times import wording
 
 LEAST_FREE_BYTES = 100_000_000
-_PRIVATE = ("token", "tokens.json", "sessions.json", "state.json", "journal", "history", "threads")
+_PRIVATE = ("token", "tokens.json", "sessions.json", *STORED)
 
 
 def config(config: Config) -> Iterator[Finding]:
@@ -47,8 +47,7 @@ def state(home: Path, config: Config) -> Iterator[Finding]:
     try:
         snapshot = store.load()
         engine = Engine(config, snapshot)
-        lines = chain(store.journal(), store.history(), *map(store.thread, store.threads()))
-        count = sum(bool(datetime.fromisoformat(line["at"])) for line in lines)
+        count = sum(bool(datetime.fromisoformat(line["at"])) for line in store.all_lines())
     except StoreError as error:
         cause, _, remedy = str(error).partition(". ")
         yield Finding("state", "failed", f"{cause}.", remedy)
