@@ -258,7 +258,7 @@ def test_a_backup_of_a_running_home_mends_damaged_state_once_the_service_is_down
     assert (source / "watchbill.toml").read_text() == MAILDIR + EDITED
     inbox.add(letter("m2"))
     do(source, "tick")
-    assert sorted_by(source) == ["m2"]
+    assert sorted_by(source) == ["m1", "m2"]
 
 
 def test_a_home_that_has_moved_refuses_a_backup_from_before(source, destination, tmp_path):
