@@ -45,9 +45,9 @@ def served(home):
         def written():
             return int(Path(f"/proc/{service.pid}/io").read_text().split("wchar:")[1].split()[0])
 
-        def post(path, **body):
+        def post(path):
             before = written()
-            api.post(path, json=body).raise_for_status()
+            api.post(path, json={}).raise_for_status()
             return written() - before
 
         with httpx.Client(base_url=f"{service.url}/v1", headers=headers, trust_env=False, timeout=60) as api:
@@ -71,13 +71,13 @@ def one_change(size):
 
 
 def instances():
-    """An event at a time, so each instance is a commit."""
+    """One at a time, so each is a commit."""
     with scratch() as home:
         (home / "order.yaml").write_text(ORDER)
         routine = 'routines.order = { on = "ordered", workflow = "order.yaml" }'
         (home / FILE_NAME).write_text(f"limits.max_instances = {INSTANCES}\n{routine}")
         with served(home) as post:
-            written = sum(post("/events/ordered", data={"id": number}) for number in range(INSTANCES))
+            written = sum(post("/routines/order/run") for _ in range(INSTANCES))
         assert len(stored(home).tables["instances"]) == INSTANCES
     return written
 
