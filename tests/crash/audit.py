@@ -7,6 +7,7 @@ from datetime import datetime, timedelta
 
 from tests.crash.load import Life
 from tests.support.cli import eventually
+from watchbill.store.layout import LINE_FOLDERS
 from watchbill.store.local import LocalStore
 
 PERIODS = {"last": 1, "all": 1, "queue": 2, "act": 1, "review": 1}
@@ -55,6 +56,7 @@ def audit(load):
     checks = (_runs(load, journal, ended), _slots(load, journal), _writes(load, journal, ended))
     broken = [
         *load.broken,
+        *_files(load.home),
         *(it for check in checks for it in check),
         *_promises(load, journal, ended, shown),
     ]
@@ -72,6 +74,14 @@ def audit(load):
         "messages sent again": len(load.messages) - len({it["id"] for it in load.messages}),
         "acknowledged": dict(load.acknowledged),
     }
+
+
+def _files(home):
+    """What a person reads in the files is what was committed, each line once."""
+    paths = (path for folder in LINE_FOLDERS for path in sorted(home.glob(f"{folder}/*.jsonl")))
+    written = [json.loads(row) for path in paths for row in path.read_bytes().splitlines()]
+    if written != list(LocalStore(home, write=False).all_lines()):
+        yield "The files of journal, history and threads differ from the commits"
 
 
 def _seconds(record):

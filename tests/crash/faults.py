@@ -8,6 +8,7 @@ from contextlib import contextmanager, suppress
 from tests.crash.audit import committed
 from tests.crash.load import WITHOUT_PRIVILEGES, Life
 from tests.support.cli import COMMAND
+from watchbill.store.writer import Writer
 
 
 def kill_repeatedly(load, times):
@@ -92,6 +93,7 @@ def try_commands(load, fault):
     """With the service down, commands that write refuse plainly, and those that look still work."""
     home, backup = load.home, load.outside / "home.backup"
     assert run(home, "backup", backup) == (0, [])
+    Writer(home).checkpoint()  # Or a commit could fit into the rest of the log's last page.
     writing = [
         *(
             ["tick"],

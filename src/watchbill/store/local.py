@@ -78,7 +78,7 @@ class LocalStore:
                 writer.checkpoint_if_outgrown(MIN_LOG_BYTES)
             except (OSError, StoreError) as error:
                 # This commit is stored. The next one tries again first, and fails if the cause lasts.
-                log.warning("A commit is stored, but the files that follow from it are behind: %s", error)
+                log.info("A commit is stored, but the files that follow from it are behind: %s", error)
                 self._writer = None
 
     def journal(self, routine: str | None = None, near: datetime | None = None) -> Iterator[Json]:
