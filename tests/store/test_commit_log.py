@@ -82,6 +82,20 @@ def test_a_last_record_that_is_torn_at_any_byte_is_an_unfinished_commit(home, lo
         assert_goes_on_from(home, 2)
 
 
+@pytest.mark.parametrize("was_finished", [False, True])
+def test_a_torn_last_record_is_reported_if_its_lines_show_that_it_was_committed(
+    home, log, caplog, was_finished
+):
+    before = files(home)
+    leave_in_log(home, commit(3))
+    put_back(home, (files(home) if was_finished else before) | {log: log.read_bytes()[:-9]})
+    fill(home)
+    assert len(caplog.messages) == was_finished
+    for message in caplog.messages:
+        assert "ends at tick 2" in message
+        assert "journal/000000000001.jsonl" in message
+
+
 def test_damage_at_any_byte_before_the_last_record_is_refused(home, log):
     first = log.read_bytes()
     leave_in_log(home, commit(3))

@@ -97,6 +97,14 @@ def test_a_damaged_last_committed_line_is_named_and_kept(tmp_path, file, damage,
     assert sorted(ticks) == [1, 3, 4][: 2 + in_log]
 
 
+def test_a_last_line_whose_tick_is_damaged_is_not_dropped_in_silence(tmp_path, caplog):
+    fill(tmp_path, commit(1), commit(2))
+    thread = tmp_path / "threads/all.jsonl"
+    thread.write_bytes(thread.read_bytes().replace(b'"tick":2', b'"tick":7'))
+    fill(tmp_path)
+    assert "threads/all.jsonl" in caplog.text
+
+
 def test_a_line_that_is_being_written_is_not_taken_for_damage(tmp_path):
     fill(tmp_path, commit(1), commit(2, day=2))
     lines = LocalStore(tmp_path, write=False).all_lines()

@@ -25,7 +25,7 @@ from watchbill.store.layout import (
     RESTORING,
     THREADS,
 )
-from watchbill.store.lines import LineFile, open_if_there, parse, rows_backwards
+from watchbill.store.lines import LineFile, last_tick, open_if_there
 from watchbill.store.migrations import current_format, migrate
 from watchbill.values import Json
 
@@ -188,5 +188,5 @@ def _has_commits(logs: Path) -> bool:
 def _last_journaled(committed: Committed) -> int:
     for name in committed.names(JOURNAL)[-1:]:
         with open_if_there(committed.home / name) as file:
-            return next((line["tick"] for _, row in rows_backwards(file) if (line := parse(row))), 0)
+            return last_tick(file)
     return 0

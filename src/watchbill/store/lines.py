@@ -68,10 +68,10 @@ class LineFile:
         with self._open() as file:
             return file.read().count(words)
 
-    def repair(self) -> None:
-        """Makes the file say what the commits say. One that does is not written to."""
+    def repair(self) -> int:
+        """Makes the file say what the commits say. Returns the tick that it ended with before."""
         with self._open() as file:
-            length = self._durable_length(file)
+            length, ended_with = self._durable_length(file), last_tick(file)
             rest = _read(file, length, len(self.tail) + 1)
         if not (length or self.tail):
             self.path.unlink()
@@ -81,6 +81,7 @@ class LineFile:
                 disk.truncate(self.path, length)
             if self.tail:
                 append(self.path, self.tail)
+        return ended_with
 
     def begins_before(self, moment: datetime) -> bool:
         first = self.first()
@@ -140,6 +141,11 @@ def parse(row: bytes) -> Json | None:
     except (ValueError, RecursionError):
         return None
     return line if isinstance(line, dict) and isinstance(line.get("tick"), int) else None
+
+
+def last_tick(file: IO[bytes]) -> int:
+    """Of the last row that can be read."""
+    return next((line["tick"] for _, row in rows_backwards(file) if (line := parse(row))), 0)
 
 
 def day_of(line: Json) -> str:

@@ -4,6 +4,7 @@ A commit is one record in the log, and one fsync. Its lines are then added to th
 A checkpoint syncs those files, replaces state.json, starts a new log, and only then drops the old one.
 """
 
+import logging
 import time
 from collections.abc import Collection
 from contextlib import ExitStack
@@ -35,6 +36,8 @@ MIN_LOG_BYTES = 1_000_000
 MAX_CHECKPOINT_AGE = 86_400
 """Seconds. Until the next checkpoint, a deleted document is still on the disk."""
 
+logger = logging.getLogger("watchbill")
+
 
 def create_store(home: Path, snapshot: Snapshot) -> None:
     """The checkpoint comes before any commit, so commits without one always mean that it was lost."""
@@ -65,9 +68,21 @@ class Writer:
         if disk.size_of(log):
             # Also syncs a last record whose writer was killed before it could.
             disk.truncate(log, self.committed.log_length)
-        for _, file in self.committed.files():
-            file.repair()
+        self._repair_lines()
         self.committed = self.committed.after([], self.committed.log_length, stamp_of(home))
+
+    def _repair_lines(self) -> None:
+        committed = self.committed
+        ahead = [name for name, file in committed.files() if file.repair() > committed.tick]
+        # Since format 2, lines are written only once their commit is durable. So no crash explains these.
+        if ahead and committed.format > 1:
+            logger.warning(
+                "%s ends at tick %d, and later lines were removed from %s. A file was damaged after it was "
+                "written. If the last commit was lost, its work may be done again. Check the disk.",
+                committed.log,
+                committed.tick,
+                ", ".join(ahead),
+            )
 
     def commit(self, commit: Commit) -> Record:
         check_commit(commit, self.committed.tick)
