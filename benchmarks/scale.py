@@ -38,10 +38,11 @@ class Home:
         config = load_config(folder / FILE_NAME)
         self.engine = Engine(config, self.store.load())
         # Each has run once, as a routine's record is shorter until then.
-        first = self.engine.tick(person.MONDAY, [Start("serve", "benchmark"), *map(RunNow, config.routines)])
-        self.last = self.engine.tick(person.MONDAY, [Result(effect, "") for effect in first.effects])
-        self.store.commit(first.commit)
-        self.store.commit(self.last.commit)
+        inputs = [Start("serve", "benchmark"), *map(RunNow, config.routines)]
+        while inputs:  # Only `limits.max_running` of them work at once.
+            self.last = self.engine.tick(person.MONDAY, inputs)
+            self.store.commit(self.last.commit)
+            inputs = [Result(effect, "") for effect in self.last.effects]
         self.ticks, self.commits = [], []
 
     def run_once(self):
