@@ -25,7 +25,7 @@ class LibraryAlone:
 
     def __init__(self):
         self.checks, self.seconds = 0, 0.0
-        named, true = stepper_for(RoutineChart), {"has_checks", "nothing_new"}
+        named, true = stepper_for(RoutineChart), {"is_watch", "nothing_new"}
         stand_ins = {name: (lambda _: True) if name in true else (lambda _: False) for name in named.guards}
         stand_ins |= {name: lambda _: None for name in named.actions}
         stand_ins["read_sources"] = lambda _: setattr(self, "checks", self.checks + 1)

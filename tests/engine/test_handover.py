@@ -361,7 +361,7 @@ def test_a_crash_after_any_commit_is_finished_at_the_next_start(effects_begun, p
         assert (home.routine("watch")["bot"], home.count("handover")) == ("max", 1)
         assert on(home) == ([] if paused else ["watch"])
         assert sorted(item for _, item in handled(home)) in (["m1", "m2"], ["m1"] if paused else None)
-        assert home.simulator.engine.context.specs["watch"].prompt == "Mind the auditors."
+        assert home.simulator.engine.view.specs["watch"].prompt == "Mind the auditors."
         if not crashed:
             break
     assert number > 3

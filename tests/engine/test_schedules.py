@@ -166,7 +166,7 @@ def test_a_schedule_that_is_too_quick_or_can_never_fire_is_refused(keys, words):
     home = home_with(every="1h")
     with pytest.raises(WatchbillError, match=words):
         home.command(Declare("new", {"prompt": "Report.", **keys}))
-    assert "new" not in home.simulator.engine.context.specs
+    assert "new" not in home.simulator.engine.view.specs
 
 
 def test_a_routine_past_the_limit_is_refused():

@@ -12,7 +12,7 @@ from statemachine import State
 from tests.support.schedules import home_with
 from watchbill import explaining
 from watchbill.charts import CHARTS, Chart
-from watchbill.engine import views
+from watchbill.engine import reports
 from watchbill.explaining import explain
 from watchbill.simulation.asking import why
 from watchbill.simulation.home import SimulatedHome
@@ -108,8 +108,8 @@ def test_a_journal_cut_at_any_record_is_explained_without_an_unknown_step():
     scenario = load_scenario(DAY)
     simulator = Simulator(scenario, lambda tick: None, keep_journal=True)
     simulator.run_until(simulator.now + scenario.duration)
-    context = simulator.engine.context
-    status = views.status(context)
+    context = simulator.engine.view
+    status = reports.status(context)
     for view in status["routines"]:
         journal = list(simulator.store.journal(view["id"]))
         whole = explain(context.config, status, view, journal, "today")

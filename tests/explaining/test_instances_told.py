@@ -1,4 +1,4 @@
-"""`why`, and the views, on the instances of a workflow."""
+"""`why`, and the reports, on the instances of a workflow."""
 
 from pathlib import Path
 
@@ -6,7 +6,7 @@ import pytest
 
 from tests.support.runs import change_job
 from tests.support.workflows import chart_file, flow_home, in_a_row, resolve
-from watchbill.engine import views
+from watchbill.engine import reports
 from watchbill.explaining import explain
 from watchbill.simulation.home import SimulatedHome
 from watchbill.workflows import approve, notify, prompt, wait
@@ -64,8 +64,8 @@ def test_a_time_selects_the_moves_of_that_time(chase):
 
 def test_a_journal_cut_at_any_record_still_tells_no_step_as_a_run(chase):
     chase.advance("30d")
-    context, journal = chase.simulator.engine.context, list(chase.simulator.store.journal("chase"))
-    status = views.status(context)
+    context, journal = chase.simulator.engine.view, list(chase.simulator.store.journal("chase"))
+    status = reports.status(context)
     for cut in range(1, len(journal)):
         answer = explain(context.config, status, status["routines"][0], journal[:cut], None)
         assert {each["run"] for each in answer["decisions"]} <= {"r1", "r2", None}

@@ -16,7 +16,7 @@ from watchbill.config.limits import Limits
 from watchbill.config.loading import _models_in
 from watchbill.engine import effects, inputs
 from watchbill.engine.moves.cargo import Cargo
-from watchbill.engine.tools.scheduling import ChangeRoutine, CreateRoutine
+from watchbill.engine.runs.tools.scheduling import ChangeRoutine, CreateRoutine
 from watchbill.errors import ConfigError
 from watchbill.fleet import confinement
 from watchbill.fleet.confinement import ALLOWED, LOCAL

@@ -44,7 +44,7 @@ class Sleeps(StaysUp):
     def _tick(self, inputs):
         if self.engine is self.quiet:
             self.engine, self.wakes = (
-                Engine(self.engine.context.file_config, self.store.load()),
+                Engine(self.engine.view.file_config, self.store.load()),
                 self.wakes + 1,
             )
             super()._tick([Start("wake", "")])

@@ -49,4 +49,4 @@ def handled(home):
 
 
 def context(home):
-    return home.simulator.engine.context
+    return home.simulator.engine.view

@@ -2,15 +2,16 @@
 
 from typing import NamedTuple
 
-from watchbill.engine import ledgers
-from watchbill.engine.delivery import DeliveryMachine
-from watchbill.engine.routines.machine import RoutineMachine
-from watchbill.engine.runs.actions import RunMachine
-from watchbill.engine.watch.mail import MailMachine
+from watchbill.engine.concerns import MACHINES
+from watchbill.engine.queries import watch
+from watchbill.engine.routines import run_actions
+
+_MACHINES = {machine.title: machine for machine in MACHINES}
 
 
 class Mutant(NamedTuple):
     owner: object
+    """A chart's title, or a module."""
     name: str
     answer: object
     """What it always returns."""
@@ -23,22 +24,26 @@ class Mutant(NamedTuple):
         return f"{self.name}={self.answer}"
 
     def apply(self, monkeypatch):
-        monkeypatch.setattr(self.owner, self.name, lambda *_: self.answer)
+        if machine := _MACHINES.get(self.owner):
+            functions = machine.guards if self.name in machine.guards else machine.functions
+            monkeypatch.setitem(functions, self.name, lambda *_: self.answer)
+        else:
+            monkeypatch.setattr(self.owner, self.name, lambda *_: self.answer)
 
 
 MUTANTS = [
-    Mutant(RoutineMachine, "overlap", False, "slots", "left no run and no skip", 0),
-    Mutant(RoutineMachine, "_put_down_slot", None, "slots", "more slot(s) than fell due", 0),
-    Mutant(MailMachine, "run_picks", False, "mail", "picked as important, and not shown", 1),
-    Mutant(ledgers, "known", (), "mail", "taken in again", 1),
-    Mutant(RoutineMachine, "one_on_at_a_time", False, "one-briefing", "on together", 0),
-    Mutant(RunMachine, "call_above_grant", False, "writes", "under the grant", 0),
-    Mutant(RunMachine, "call_needs_person", False, "writes", "without the person's approval", 0),
-    Mutant(RunMachine, "call_writes", False, "writes", "more often than its model asked", 0),
-    Mutant(RoutineMachine, "throttle", False, "throttle", "model runs in 24 hours", 3),
-    Mutant(RunMachine, "over_budget", False, "budgets", "budget", 6),
-    Mutant(MailMachine, "daily_cap_reached", False, "budgets", "of the day's", 8),
-    Mutant(MailMachine, "retry_due", False, "settles", "has not sorted the mail", 5),
-    Mutant(DeliveryMachine, "quiet_hours", True, "no-errors", "AssertionError", 0),
-    Mutant(DeliveryMachine, "moment", None, "settles", "the message", 9),
+    Mutant("routine", "overlap", False, "slots", "left no run and no skip", 0),
+    Mutant(run_actions, "put_down_slot", None, "slots", "more slot(s) than fell due", 0),
+    Mutant("mail", "run_picks", False, "mail", "picked as important, and not shown", 1),
+    Mutant(watch, "in_ledger", (), "mail", "taken in again", 1),
+    Mutant("routine", "one_on_at_a_time", False, "one-briefing", "on together", 0),
+    Mutant("run", "call_above_grant", False, "writes", "under the grant", 0),
+    Mutant("run", "call_needs_person", False, "writes", "without the person's approval", 0),
+    Mutant("run", "call_writes", False, "writes", "more often than its model asked", 0),
+    Mutant("routine", "throttle", False, "throttle", "model runs in 24 hours", 3),
+    Mutant("run", "over_budget", False, "budgets", "budget", 6),
+    Mutant("mail", "daily_cap_reached", False, "budgets", "of the day's", 8),
+    Mutant("mail", "retry_due", False, "settles", "has not sorted the mail", 5),
+    Mutant("delivery", "quiet_hours", True, "no-errors", "AssertionError", 0),
+    Mutant("delivery", "timer_at", None, "settles", "the message", 9),
 ]

@@ -39,9 +39,9 @@ def test_a_webhook_that_ends_an_instance_confines_what_follows_its_end(tmp_path)
     home = flow_home(None, {"takes": "1h", "text": "Hi"}, config={"routines": {"job": job, "after": after}})
     home.command(Emit("go", None, confined=True))
     home.advance("1m")
-    assert [(run.routine, run.confined) for run in home.simulator.engine.context.tables.runs.values()] == [
-        ("after", True)
-    ]
+    assert [
+        (run.routine, run.permit.confined) for run in home.simulator.engine.view.tables.runs.values()
+    ] == [("after", True)]
 
 
 @pytest.mark.parametrize(("action", "cause"), [(nest, "nested over 32"), (cancel, "raised CancelledError")])

@@ -97,7 +97,7 @@ states:
     for data in ("calm", "wild"):
         home.do("emit", event="go", data=data)
     home.advance("2h")
-    assert endings(home) == ["In pong: It took 200 transitions without resting.", "quiet"]
+    assert endings(home) == ["In ping: It took 200 transitions without resting.", "quiet"]
 
 
 def test_a_loop_of_steps_that_never_waits_is_ended():

@@ -4,7 +4,7 @@ import pytest
 from statemachine import State, StateChart
 
 from tests.support.workflows import endings, flow_home, in_a_row, resolve, standing, told
-from watchbill.engine import views
+from watchbill.engine import reports
 from watchbill.engine.inputs import Declare
 from watchbill.errors import InputError, Refused
 from watchbill.workflows import approve, ask, call, command, notify, prompt, timeout, wait
@@ -65,7 +65,7 @@ def test_a_wait_can_come_from_data():
 
 def test_a_wait_is_a_reason_to_wake_the_host_and_costs_no_ticks():
     home = flow_home(in_a_row(wait("3d")))
-    assert views.next_wake(home.simulator.engine.context)["next_wake"] == "2027-03-04T00:00:00+00:00"
+    assert reports.next_wake(home.simulator.engine.view)["next_wake"] == "2027-03-04T00:00:00+00:00"
     before = len(home.trace)
     home.advance("2d")
     assert len(home.trace) == before

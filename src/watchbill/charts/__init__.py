@@ -1,32 +1,45 @@
 """The declared machines. Every decision of the engine is a guarded transition in one of them."""
 
-from watchbill.charts.base import Chart
+from watchbill.charts.approval import ApprovalChart
+from watchbill.charts.base import BuiltInChart, Chart
 from watchbill.charts.brief import BriefChart, MorningChart
 from watchbill.charts.delivery import DeliveryChart
 from watchbill.charts.handover import HandoverChart
-from watchbill.charts.incident import IncidentChart
+from watchbill.charts.home import BotChart, HomeChart
+from watchbill.charts.incident import FailedThreadChart, IncidentChart, StreakChart
+from watchbill.charts.mail import MailChart
 from watchbill.charts.move import MoveChart
 from watchbill.charts.note import NoteChart
 from watchbill.charts.problem import ProblemChart
+from watchbill.charts.repeats import LedgerChart, SeenEventChart
 from watchbill.charts.routine import RoutineChart
 from watchbill.charts.run import RunChart
-from watchbill.charts.watch import MailChart, MeetingChart, SetupChart, SourceChart
+from watchbill.charts.step import StepChart
+from watchbill.charts.watch import MeetingChart, SetupChart, SourceChart
 
-__all__ = ["CHARTS", "Chart"]
+__all__ = ["CHARTS", "BuiltInChart", "Chart"]
 
-_DECLARED: tuple[type[Chart], ...] = (
+_DECLARED: tuple[type[BuiltInChart], ...] = (
+    HomeChart,
+    BotChart,
     RoutineChart,
     RunChart,
+    StepChart,
+    ApprovalChart,
     DeliveryChart,
     HandoverChart,
     MoveChart,
     IncidentChart,
+    FailedThreadChart,
+    StreakChart,
     ProblemChart,
     NoteChart,
+    SeenEventChart,
     SetupChart,
     SourceChart,
     MailChart,
     MeetingChart,
+    LedgerChart,
     BriefChart,
     MorningChart,
 )

@@ -1,6 +1,7 @@
 """What all charts share."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 from typing import Any, ClassVar
 
 from statemachine import State, StateChart
@@ -23,6 +24,55 @@ class Chart(StateChart[Any]):
     """Its name in the journal and in exported files."""
     meanings: ClassVar[dict[str, str]] = {}
     """What each guard says when it is true, as a clause that can follow "because"."""
+
+
+@dataclass(frozen=True, slots=True)
+class Action:
+    text: str
+    raises: tuple[str, ...]
+    """The only events that it may raise. They are handled in the order in which it raises them."""
+    saved: bool
+    journaled: bool
+
+
+def does(text: str, raises: str = "") -> Action:
+    """An action whose transition is saved and journaled."""
+    return Action(text, tuple(raises.split()), saved=True, journaled=True)
+
+
+def stores(text: str, raises: str = "") -> Action:
+    """Bookkeeping. A transition that does no more, and keeps its state, is saved but not journaled."""
+    return Action(text, tuple(raises.split()), saved=True, journaled=False)
+
+
+def passes(text: str, raises: str = "") -> Action:
+    """Changes nothing that a restart needs. A transition that does no more is neither saved nor journaled."""
+    return Action(text, tuple(raises.split()), saved=False, journaled=False)
+
+
+class BuiltInChart(Chart):
+    """Declares all that a step can cause. `wiring.py` says who hears the events that leave the chart."""
+
+    actions: ClassVar[dict[str, Action]] = {}
+    timers: ClassVar[dict[str, str]] = {}
+    """Event → when it is due. A timer runs only in the states that take its event.
+
+    Of those that are due together, the one declared first fires first.
+    """
+    own_events: ClassVar[dict[str, str]] = {}
+    """Those that a document raises for itself, or gets as the result of its effect."""
+    on_result: ClassVar[Action | None] = None
+    """What the result of its effect turns into."""
+    reviews: ClassVar[tuple[str, ...]] = ()
+    """It gets `review` as a tick ends, if any of these charts took a transition in it."""
+    kept_states: ClassVar[tuple[str, ...]] = ()
+    """In any other final state, its document is deleted."""
+
+
+GO_ON = passes("Goes on at once.", "go")
+LOOK_AGAIN = passes("Looks again at once.", "look")
+FORGET = does("Deletes its document.")
+TAKE_OVER = stores("Takes over what the other home knew of it.")
 
 
 def label(state: State) -> str:

@@ -1,9 +1,9 @@
 from statemachine import State
 
-from watchbill.charts.base import Chart
+from watchbill.charts.base import BuiltInChart, does, passes, stores
 
 
-class RoutineChart(Chart):
+class RoutineChart(BuiltInChart):
     """Decides what becomes of each slot of a task, a heartbeat or a watch.
 
     `slot` says that the schedule is due. Catch-up picks the slots to keep, and each of those is a `fire`.
@@ -11,105 +11,183 @@ class RoutineChart(Chart):
 
     title = "routine"
 
-    class active(State.Compound):
-        idle = State(initial=True)
-        checking = State()
-        waiting_busy = State()
-        running = State()
-        backed_off = State()
+    class kept(State.Compound):
+        class active(State.Compound, initial=True):
+            idle = State(initial=True)
+            checking = State()
+            waiting_busy = State()
+            running = State()
+            backed_off = State()
 
-    paused = State()
-    handed_over = State()
+        paused = State()
+        handed_over = State()
 
-    active.to(None, event="slot", cond="has_checks", on="merge_slots")
+    active, paused, handed_over = kept.active, kept.paused, kept.handed_over
+    idle, checking, waiting_busy, running = active.idle, active.checking, active.waiting_busy, active.running
+
+    # Slots
+    active.to(None, event="slot", cond="is_watch", on="merge_slots")
     active.to(None, event="slot", cond="catch_up_all", unless="too_late", on="take_recent_slots")
     active.to(None, event="slot", cond="on_time", on="take_newest_slot")
     active.to(None, event="slot", cond="catch_up_last", unless="too_late", on="take_newest_slot")
     active.to(None, event="slot", on="miss_slots")
+    idle.to(None, event="dequeue", cond="queued_too_late", on="miss_queued_slots")
+    idle.to(None, event="dequeue", on="take_queued_slot")
 
-    active.idle.to(None, event="fire", cond="outside_hours", on="skip_inactive")
-    active.idle.to(active.checking, event="fire", cond="has_checks", on="read_sources")
-    active.idle.to(None, event="fire", cond=["overlap_parallel", "instances_full"], on="skip_instances")
-    active.idle.to(None, event="fire", cond="overlap_parallel", on="start_instances")
-    active.idle.to(active.waiting_busy, event="fire", cond="busy", on="defer")
-    active.idle.to(active.checking, event="fire", cond="has_checklist", on="read_checklist")
-    active.idle.to(active.running, event="fire", on="start_run")
-    active.idle.to(active.running, event="retried", on="adopt_run")
-    active.idle.to(None, event="dequeue", cond="queued_too_late", on="miss_queued_slot")
-    active.idle.to(None, event="dequeue", on="take_queued_slot")
-
-    active.to(None, event="fire", cond="has_checks", on="read_sources")
+    idle.to(None, event="fire", cond="outside_hours", on="skip_inactive")
+    idle.to(checking, event="fire", cond="is_watch", on="read_sources")
+    idle.to(None, event="fire", cond=["overlap_parallel", "instances_full"], on="skip_instances")
+    idle.to(None, event="fire", cond="overlap_parallel", on="start_instances")
+    idle.to(waiting_busy, event="fire", cond=["busy", "is_heartbeat"], on="defer_beat")
+    idle.to(waiting_busy, event="fire", cond="busy", on="defer_slot")
+    idle.to(checking, event="fire", cond="is_heartbeat", on="read_checklist")
+    idle.to(running, event="fire", cond="repeat_asked", on="repeat_run")
+    idle.to(running, event="fire", on="start_run")
+    idle.to(running, event="retried", on="adopt_run")
+    active.to(None, event="fire", cond="is_watch", on="read_sources")
     active.to(None, event="fire", cond=["overlap", "overlap_queues"], unless="slot_queued", on="queue_slot")
     active.to(None, event="fire", cond="overlap", on="skip_overlap")
-
-    active.checking.to(active.idle, event="checked", cond="nothing_new")
-    active.checking.to(active.idle, event="checked", cond="throttle")
-    active.checking.to(active.idle, event="checked", cond=["busy", "waited_enough"], on="skip_busy")
-    active.checking.to(active.waiting_busy, event="checked", cond="busy", on="defer")
-    active.checking.to(active.idle, event="checked", cond="checklist_unreadable", on="note_trouble")
-    active.checking.to(active.idle, event="checked", cond="checklist_empty", on="skip_empty")
-    active.checking.to(active.running, event="checked", on="start_run")
-    active.checking.to(None, event="restarted", cond="has_checklist", on="read_checklist")
-    active.checking.to(active.idle, event="restarted", on="restart_grid")
-
-    active.waiting_busy.to(
-        active.idle, event="retry", cond=["has_checklist", "hours_ended"], on="skip_inactive"
+    paused.to(None, event="fire", cond="overlap_parallel", unless="instances_full", on="start_instances")
+    paused.to(None, event="fire", cond="repeat_asked", unless="run_unfinished", on="repeat_run")
+    paused.to(
+        None, event="fire", cond="is_task", unless=["run_unfinished", "overlap_parallel"], on="start_run"
     )
-    active.waiting_busy.to(active.idle, event="retry", cond=["busy", "waited_enough"], on="skip_busy")
-    active.waiting_busy.to(None, event="retry", cond="busy", on="defer")
-    active.waiting_busy.to(active.checking, event="retry", cond="has_checks", on="look_again")
-    active.waiting_busy.to(active.idle, event="retry", cond="waited_too_late", on="skip_busy")
-    active.waiting_busy.to(active.checking, event="retry", cond="has_checklist", on="read_checklist")
-    active.waiting_busy.to(active.running, event="retry", on="start_run")
 
-    active.running.to(
-        active.checking,
+    # Checks
+    active.to(None, event="source_read", unless="still_reading", on="finish_check")
+    checking.to(idle, event="checked", cond="nothing_new")
+    checking.to(idle, event="checked", cond="throttle")
+    checking.to(waiting_busy, event="checked", cond=["is_watch", "busy"], on="defer_batch")
+    checking.to(running, event="checked", cond="is_watch", on="start_batch")
+    checking.to(idle, event="checked", cond=["busy", "waited_enough"], on="skip_beat")
+    checking.to(waiting_busy, event="checked", cond="busy", on="defer_beat")
+    checking.to(idle, event="checked", cond="checklist_unreadable", on="note_trouble")
+    checking.to(idle, event="checked", cond="checklist_empty", on=["skip_empty", "clear_failures"])
+    checking.to(running, event="checked", on="start_run")
+    checking.to(None, event="restarted", cond="is_heartbeat", on="read_checklist")
+    checking.to(idle, event="restarted", on="restart_grid")
+    active.to(None, event="restarted", cond="is_watch", unless="woken", on="restart_grid")
+    kept.to(None, event="mail_found", on="collect_finding")
+    kept.to(None, event="review", on="tell_findings")
+
+    # Waiting for a bot
+    waiting_busy.to(None, event="bot_free", unless=["is_heartbeat", "busy"], on="retry_now")
+    waiting_busy.to(checking, event="retry", cond="is_watch", on="look_again")
+    waiting_busy.to(idle, event="retry", cond=["is_heartbeat", "hours_ended"], on="skip_inactive")
+    waiting_busy.to(idle, event="retry", cond=["is_heartbeat", "busy", "waited_enough"], on="skip_beat")
+    waiting_busy.to(None, event="retry", cond=["is_heartbeat", "busy"], on="defer_beat")
+    waiting_busy.to(idle, event="retry", cond=["is_heartbeat", "waited_too_late"], on="skip_beat")
+    waiting_busy.to(checking, event="retry", cond="is_heartbeat", on="read_checklist")
+    waiting_busy.to(idle, event="retry", cond=["busy", "waited_enough"], on="miss_waiting_slot")
+    waiting_busy.to(None, event="retry", cond="busy", on="defer_slot")
+    waiting_busy.to(idle, event="retry", cond="waited_too_late", on="miss_waiting_slot")
+    waiting_busy.to(running, event="retry", on="start_run")
+
+    # The end of a run
+    kept.to(None, event="ended", cond="own_run", on="take_run")
+    kept.to(None, event="ended", cond="was_instance", on="take_instance")
+    kept.to(None, event="ended", cond=["was_draft", "run_wrote"], on="clear_draft_problem")
+    kept.to(None, event="ended", cond="was_draft", unless="run_stopped", on="report_no_draft")
+    running.to(
+        checking,
         event="run_ended",
         cond="batch_too_long",
         unless="handover_waits",
         on=["halve_batch", "look_again"],
     )
-    active.running.to(active.backed_off, event="run_ended", cond="backoff", on=["note_result", "back_off"])
-    active.running.to(active.idle, event="run_ended", cond="handover_waits", on="note_result")
-    active.running.to(active.checking, event="run_ended", cond="items_wait", on=["note_result", "look_again"])
-    active.running.to(active.idle, event="run_ended", on="note_result")
-    active.backed_off.to(active.checking, event="retry", on="read_sources")
+    running.to(active.backed_off, event="run_ended", cond="backoff", on=["note_result", "back_off"])
+    running.to(idle, event="run_ended", cond="handover_waits", on="note_result")
+    running.to(checking, event="run_ended", cond="items_wait", on=["note_result", "look_again"])
+    running.to(idle, event="run_ended", on="note_result")
+    paused.to(None, event="run_ended", on="note_result")
+    active.backed_off.to(checking, event="retry", on=["end_wait", "read_sources"])
+    kept.to(None, event="instance_ended", on="note_outcome")
+    kept.to(None, event="outcome", cond="run_succeeded", on="clear_failures")
+    kept.to(None, event="outcome", cond="run_blocked", on="report_blocked")
+    kept.to(None, event="outcome", cond=["run_failed", "was_instance"], on="report_instance")
+    kept.to(None, event="outcome", cond=["run_failed", "needs_repeat"], on="keep_for_repeat")
+    kept.to(None, event="outcome", cond="run_failed", on="report_failure")
+    kept.to(None, event="failed", cond="new_cause", on="tell_failure")
 
-    active.to(None, event="instance_ended", on="note_outcome")
-    active.to(None, event="failed", cond="new_cause", on="tell_failure")
+    # Events and the clock
     active.to(None, event="triggered", cond="looping", on="report_loop")
-    active.to(None, event="triggered", on="note_event")
+    active.to(None, event="triggered", cond="overlap_parallel", on="keep_event")
+    active.to(None, event="triggered", on="merge_event")
+    handed_over.to(None, event="triggered", cond="overlap_parallel", unless="was_paused", on="keep_event")
+    handed_over.to(None, event="triggered", unless="was_paused", on="merge_event")
+    kept.to(None, event="idle_time_reset", on="restart_idle_time")
+    active.to(None, event="rescheduled", on="plan_next_slot")
     active.to(None, event="clock_back", cond="clock_was_wrong", on=["forget_future", "plan_next_slot"])
     active.to(None, event="clock_back", cond="held_by_clock", on="report_clock")
     active.to(None, event="clock_back", cond="planned_too_far", on="plan_next_slot")
-    active.to(None, event="rescheduled", on="plan_next_slot")
-    active.to(None, event="restarted", cond="has_checks", on="restart_grid")
-    active.to(None, event="claim", cond="one_on_at_a_time", on="pause_other_briefings")
 
+    # On and off
+    active.to(paused, event="pause", cond="waits_for_clock", on=["note_pause", "forget_future"])
     active.to(paused, event="pause", on="note_pause")
-    active.to(paused, event="timer", cond="expired", on="note_expiry")
-    paused.to(active.running, event="resume", cond="run_unfinished", unless="expired", on="switch_on")
-    paused.to(active.idle, event="resume", unless="expired", on="switch_on")
-    paused.to(None, event="fire", cond="overlap_parallel", unless="instances_full", on="start_instances")
-    paused.to(
-        None, event="fire", cond="is_task", unless=["run_unfinished", "overlap_parallel"], on="start_run"
-    )
-    paused.to(None, event="run_ended", on="note_result")
-    paused.to(None, event="instance_ended", on="note_outcome")
-    paused.to(None, event="failed", cond="new_cause", on="tell_failure")
+    active.to(paused, event="expiry", cond="expired", on="note_expiry")
+    paused.to(None, event="pause", cond="replacement_leaves", on="note_reason")
+    paused.to(None, event="resume", cond="withdrawn", on="stay_paused")
+    paused.to(None, event="resume", cond="expired", on="stay_paused")
+    paused.to(None, event="resume", cond="last_slot_ahead", on=["forget_future", "try_resume"])
+    paused.to(running, event="resume", cond="run_unfinished", on="switch_on")
+    paused.to(idle, event="resume", on="switch_on")
+    active.to(None, event="claim", cond="briefing_on_its_way", on="give_way")
+    active.to(None, event="claim", cond="one_on_at_a_time", unless="on_already", on="pause_other_briefings")
 
+    # Its declaration
+    kept.to(None, event="declare", on="take_declaration")
+    kept.to(None, event="follow_config", cond="withdrawn", on="withdraw")
+    kept.to(None, event="follow_config", cond="is_new", on=["take_bot", "reschedule", "claim_as_new"])
+    kept.to(None, event="follow_config", cond=["bot_changed", "has_handover"], on=["note_bot", "read_on"])
+    kept.to(None, event="follow_config", cond="bot_changed", on=["take_bot", "read_on"])
+    kept.to(None, event="follow_config", on="read_on")
+    paused.to(None, event="follow_schedule", cond="paused_by_config", on="try_resume")
+    active.to(None, event="follow_schedule", cond="schedule_changed", on="reschedule")
+    kept.to(None, event="delete", on=["withdraw", "drop_later"])
+    kept.to(None, event="drop", on="drop_routine")
+    kept.to(None, event="prune", cond="undeclared", on="drop_routine")
+
+    # Changing hands
+    active.to(handed_over, event="hand_over", cond="is_watch", unless="run_unfinished", on="let_watch_go")
     active.to(handed_over, event="hand_over", unless="run_unfinished", on="let_go")
     paused.to(handed_over, event="hand_over", unless="run_unfinished", on="let_go")
-    handed_over.to(None, event="instance_ended", on="note_outcome")
-    handed_over.to(None, event="failed", cond="new_cause", on="tell_failure")
-    handed_over.to(None, event="triggered", unless="was_paused", on="note_event")
-    handed_over.to(paused, event="landed", cond="was_paused", on="take_owner")
-    handed_over.to(active.backed_off, event="landed", cond="backoff_left", on=["take_owner", "switch_on"])
-    handed_over.to(active.idle, event="landed", on=["take_owner", "switch_on"])
+    kept.to(handed_over, event="moved_in", on="take_arrival")
+    handed_over.to(paused, event="landed", cond="was_paused", on=["take_owner", "land_paused"])
+    handed_over.to(paused, event="landed", cond="withdrawn", on=["take_owner", "land_paused"])
+    handed_over.to(active.backed_off, event="landed", cond="backoff_left", on=["take_owner", "land_afresh"])
+    handed_over.to(idle, event="landed", cond="same_schedule", on=["take_owner", "land_with_slots"])
+    handed_over.to(idle, event="landed", on=["take_owner", "end_wait", "land_afresh"])
+    handed_over.to(paused, event="given_back", cond="declared_here", on=["note_reason", "land_paused"])
+    handed_over.to(None, event="given_back", on="drop_routine")
+    kept.to(None, event="owner_pinned", on="take_owner")
+    kept.to(None, event="offered", cond="new_assistant", on="note_assistant")
+
+    del active, paused, handed_over, idle, checking, waiting_busy, running
+
+    timers = {
+        "expiry": "At its `expires`.",
+        "retry": "When its wait for a busy bot or gate, or its backoff, is over.",
+        "dequeue": "While slots are queued: `limits.catch_up_pace` after its last run ended.",
+        "slot": "At the next time of its schedule, plus its share of `jitter`. It stands for all slots due.",
+    }
+    reviews = ("mail",)
+    own_events = {
+        "fire": "One slot is to run.",
+        "checked": "Its sources, or its gate and checklist, have been read.",
+        "run_ended": "The run that it was waiting for has ended.",
+        "instance_ended": "One of its parallel instances has ended.",
+        "outcome": "A run's outcome has been counted, and may be a problem.",
+        "failed": "A run or a beat has failed.",
+        "rescheduled": "Its next slot has to be worked out anew.",
+        "claim": "It has been switched on, or the config was read while it was on.",
+        "follow_schedule": "Its bot agrees with its declaration, and its schedule is next.",
+        "drop": "It has been paused and its run stopped, so it can be deleted.",
+    }
+    on_result = passes("The gate's answer and the checklist, or why they could not be read.", "checked")
 
     meanings = {
-        "has_checks": "it is a watch",
-        "has_checklist": "it is a heartbeat",
+        "is_watch": "it is a watch",
+        "is_heartbeat": "it is a heartbeat",
         "is_task": "it is a task",
         "on_time": "the slot was on time",
         "catch_up_last": "it runs the newest missed slot",
@@ -124,24 +202,145 @@ class RoutineChart(Chart):
         "overlap_parallel": "each slot starts an instance of its workflow, beside any others",
         "instances_full": "it had as many live instances as it may",
         "slot_queued": "a slot was already queued",
+        "repeat_asked": "a run that was cut off, or failed on an event, waited to be repeated",
         "busy": "its bot or gate was busy",
         "waited_enough": "it had waited as long as it may",
+        "still_reading": "another of its sources was still being read",
         "nothing_new": "no mail or meeting waited for a model",
         "items_wait": "more mail or meetings waited for a model",
         "throttle": "it had used all its model runs of the last 24 hours",
         "checklist_unreadable": "its checklist or gate could not be read",
         "checklist_empty": "its checklist was empty",
+        "woken": "a hosted home went on where it had left off",
+        "own_run": "it was waiting for that run",
+        "was_instance": "the run was an instance of its workflow",
+        "was_draft": "the run was to draft a reply",
+        "run_wrote": "the run had saved the draft",
+        "run_stopped": "the run was stopped",
+        "run_succeeded": "the run succeeded",
+        "run_blocked": "the run had to ask the person, and might not",
+        "run_failed": "the run failed",
+        "needs_repeat": "no later run makes up for it, as it had an event's data or a period of its own",
         "backoff": "the watch's run did not settle its items",
         "batch_too_long": "its batch did not fit the model, and could be made smaller",
+        "new_cause": "the person had not heard of this failure since the last success",
         "looping": "routines had triggered each other for as many rounds as they may",
         "clock_was_wrong": "the clock had been far ahead, and was put right",
         "held_by_clock": "the clock was set far back, to before slots that it has had",
         "planned_too_far": "its next slot had been planned under a clock that was ahead",
-        "backoff_left": "its wait after a failure was not over",
-        "new_cause": "the person had not heard of this failure since the last success",
+        "waits_for_clock": "it was waiting for the clock to catch up",
+        "last_slot_ahead": "its last slot lay far ahead of the clock",
         "expired": "it had expired",
         "run_unfinished": "its run was unfinished",
+        "replacement_leaves": "the briefing routine that had replaced it was given back",
+        "briefing_on_its_way": "it is a new briefing routine, and the one that was on was being handed over",
+        "one_on_at_a_time": "it is a briefing routine, and another one was on",
+        "on_already": "it was the briefing routine in use before the config was read",
+        "withdrawn": "it was no longer declared, or is a briefing routine in a team home",
+        "undeclared": "it was no longer declared",
+        "is_new": "it had just been declared",
+        "bot_changed": "its declaration named another bot, or its bot was gone",
+        "has_handover": "a handover of it was under way",
+        "paused_by_config": "it had been paused because it was removed or had expired",
+        "schedule_changed": "its schedule, zone or jitter had changed",
         "handover_waits": "a handover or a move waited for the run to end",
         "was_paused": "it was paused before",
-        "one_on_at_a_time": "it is a briefing routine, and another one was on",
+        "backoff_left": "its wait after a failure was not over",
+        "same_schedule": "it keeps the slots that it was owed",
+        "declared_here": "this home declares it too",
+        "new_assistant": "that bot is an assistant to which it had not been offered",
+    }
+    actions = {
+        "merge_slots": stores("Makes one check of all the slots that are due.", "fire"),
+        "take_recent_slots": does(
+            "Fires the oldest slot within `max_late`, and queues the later ones, so that each gets a run. "
+            "Beyond `limits.max_catch_up` of them, the oldest are missed.",
+            "fire",
+        ),
+        "take_newest_slot": does("Fires the newest slot. Any before it are missed.", "fire"),
+        "miss_slots": does("Counts them all as missed, which is a problem.", "trouble"),
+        "miss_queued_slots": does("Counts the late ones as missed, which is a problem.", "trouble"),
+        "take_queued_slot": does("Fires the oldest queued slot.", "fire"),
+        "queue_slot": does("Queues the slot."),
+        "skip_overlap": does("Skips the slot."),
+        "skip_inactive": does("Skips the slot, with its events."),
+        "skip_instances": does("Skips the slot, with its events."),
+        "start_instances": does(
+            "Starts an instance for each distinct event, up to `limits.max_instances`.", "launch"
+        ),
+        "start_run": does("Starts a run, which takes along the events that have come.", "launch"),
+        "repeat_run": does("Starts a run with the slot and the events of the failed one.", "launch mended"),
+        "start_batch": does("Starts a run on up to `limits.batch` meetings and mails.", "launch"),
+        "adopt_run": does("Waits for the chief's retry as for a run of its own."),
+        "read_sources": does("Has each of its sources read. No model is asked.", "check_sources source_read"),
+        "read_checklist": does("Asks its gate, and reads its checklist."),
+        "finish_check": passes("Has the new mail sorted.", "sort_mail checked"),
+        "look_again": does("Looks at what waits, without reading the sources.", "checked"),
+        "restart_grid": does("Plans its next check for `limits.boot_delay` after the start."),
+        "collect_finding": passes("Keeps the line until the tick ends."),
+        "tell_findings": passes("Sends one message for all the important mail of this tick.", "tell"),
+        "defer_slot": does("Holds the slot until its bot is free, for up to `limits.busy_wait`."),
+        "defer_beat": does("Tries again after `limits.deferral_wait`, up to `limits.max_deferrals` times."),
+        "defer_batch": does("Waits until its bot is free, however long."),
+        "retry_now": passes("Takes the bot.", "retry"),
+        "skip_beat": does("Skips the beat, which is a problem.", "trouble"),
+        "miss_waiting_slot": does("Counts the slot as missed, which is a problem.", "trouble"),
+        "skip_empty": does("Skips the beat."),
+        "note_trouble": does("Counts a failure, which is a problem.", "trouble failed"),
+        "take_run": passes("Takes the ending in.", "run_ended"),
+        "take_instance": passes("Takes the ending in.", "instance_ended"),
+        "clear_draft_problem": passes("Ends the problem of an earlier try.", "mended"),
+        "report_no_draft": passes("Tells the person that no draft was written.", "trouble"),
+        "halve_batch": does("For a day, hands its model half as much text at a time."),
+        "note_result": does(
+            "Lets go of the run, counts its outcome, and announces its ending.", "outcome triggered"
+        ),
+        "note_outcome": does("Counts the outcome, and announces the ending.", "outcome triggered"),
+        "back_off": does(
+            "Waits `limits.backoff` times 2^(failures - 1), give or take `limits.backoff_jitter` of that, "
+            "and at most `limits.max_backoff`."
+        ),
+        "clear_failures": stores("Ends its streak of failures, and the problems that go with it.", "mended"),
+        "report_blocked": does("Lists that as a problem.", "trouble"),
+        "report_instance": does("Lists the failed instance as a problem.", "trouble failed"),
+        "keep_for_repeat": does("Keeps the slot and events, and lists that as a problem.", "trouble failed"),
+        "report_failure": does("Lists the failure as a problem.", "trouble failed"),
+        "tell_failure": does("Tells the person, and the bot.", "told tell"),
+        "report_loop": does("Drops the event, and tells the person.", "trouble"),
+        "keep_event": does("Keeps the event for an instance of its own, and plans a slot."),
+        "merge_event": does(
+            "Adds the event to those of the next run, and plans a slot `limits.min_period` after the last."
+        ),
+        "restart_idle_time": stores("Counts its `idle` from now.", "rescheduled"),
+        "plan_next_slot": does("Works out its next slot. Those due under an old schedule are missed."),
+        "forget_future": does("Moves its times that lie ahead back to now.", "clock_corrected mended"),
+        "report_clock": does("Tells the person that it waits for the clock.", "trouble"),
+        "note_pause": does("Notes why. Slots that it is owed are missed.", "mended switched"),
+        "note_expiry": does("Notes why. Slots from before its expiry are missed.", "trouble switched"),
+        "note_reason": does("Notes that the other home does this again."),
+        "stay_paused": passes("Stays as it is."),
+        "try_resume": passes("Tries to go on.", "resume"),
+        "switch_on": does("Plans its next slot from now.", "switched claim"),
+        "give_way": does("Pauses itself.", "pause"),
+        "pause_other_briefings": does("Pauses the other one.", "pause"),
+        "take_declaration": stores("Stores the declaration.", "redeclared follow_one"),
+        "withdraw": passes("Pauses itself, and stops its run unless that is an instance.", "pause stop"),
+        "take_bot": stores("Goes to the declared bot. A briefing routine without one stays with its first."),
+        "note_bot": stores("Notes the declared bot, and leaves its owner to the handover."),
+        "read_on": passes("Goes on to its schedule.", "follow_schedule claim"),
+        "reschedule": passes(
+            "Has its next slot planned, and ends a loop that it was in.", "rescheduled switched mended"
+        ),
+        "claim_as_new": passes("Sees whether another briefing routine is on.", "claim"),
+        "drop_later": passes("Has itself deleted after that.", "drop redeclared"),
+        "drop_routine": does("Deletes its document.", "switched"),
+        "let_go": does("Stands still. The slots that it is owed go along.", "switched"),
+        "let_watch_go": does("Stands still. Its backoff goes along.", "switched"),
+        "take_arrival": stores("Takes over what the other home knew of it."),
+        "take_owner": does("Goes to the new bot, if there is one."),
+        "land_paused": does("Stays off, with no slots."),
+        "end_wait": does("Drops a backoff that is over."),
+        "land_afresh": does("Plans its next slot from now.", "switched claim"),
+        "land_with_slots": does("Goes on where it stopped.", "switched claim"),
+        "note_assistant": stores("Notes it, so that it is not handed to that assistant again unasked."),
     }

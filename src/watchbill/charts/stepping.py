@@ -79,6 +79,12 @@ class Stepper:
         found = self._states.get(state)
         return bool(found and found.final and found.parent is None)
 
+    def takes(self, state: str, event: str) -> bool:
+        """Whether that state, or one around it, has a transition for the event."""
+        innermost = [self._states[name] for name in state.split(REGIONS)]
+        active = (each for inner in innermost for each in (inner, *inner.ancestors()))
+        return any(event in transition.events for each in active for transition in each.transitions)
+
     def knows(self, state: str) -> bool:
         return all(name in self._states and self._states[name].is_atomic for name in state.split(REGIONS))
 

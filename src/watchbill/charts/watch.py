@@ -1,11 +1,11 @@
-"""The charts of what a watch looks at: its sources, each mail and each meeting."""
+"""The charts of what a watch looks at: its sources and each meeting."""
 
 from statemachine import State
 
-from watchbill.charts.base import Chart
+from watchbill.charts.base import FORGET, LOOK_AGAIN, BuiltInChart, does, passes, stores
 
 
-class SetupChart(Chart):
+class SetupChart(BuiltInChart):
     """Creates the default watch, once in a home's life."""
 
     title = "setup"
@@ -21,11 +21,16 @@ class SetupChart(Chart):
     probing.to(waiting, event="probed", unless="personal_home")
     probing.to(waiting, event="probed", cond="frozen")
     probing.to(done, event="probed", cond="has_own_watch", on="forget_trouble")
-    probing.to(done, event="probed", cond="source_reached", on="create_watch")
+    probing.to(done, event="probed", cond="source_reached", on=["forget_trouble", "create_watch"])
     probing.to(waiting, event="probed", on="probe_later")
-    probing.to(waiting, event="restarted")
-    done.from_(waiting, probing, event="given_back", on="forget_trouble")
+    probing.to(waiting, event="configured", cond="probe_cut_off", on=["cancel_effect", "look_again"])
+    waiting.to(None, event="configured", on="look_again")
+    done.from_(waiting, probing, event="watch_given_back", on="forget_trouble")
 
+    kept_states = ("done",)
+    timers = {"look": "`limits.probe_wait` after a probe failed, or later if the server asks."}
+    own_events = {"probed": "A source has answered, or all have failed."}
+    on_result = passes("The probe's answer.", "probed")
     meanings = {
         "has_own_watch": "the home already has a briefing routine, or one named watch",
         "frozen": "the home was frozen for a move",
@@ -33,109 +38,99 @@ class SetupChart(Chart):
         "has_sources": "the proactive bot may use a mail account or calendar",
         "probe_failed": "its last probe had failed",
         "source_reached": "a source answered",
+        "probe_cut_off": "a stop had cut its probe off",
+    }
+    actions = {
+        "probe_sources": does("Tries to reach the proactive bot's mail and calendars."),
+        "probe_later": does("Lists the source as a problem, and plans the next probe.", "trouble"),
+        "cancel_effect": does("Gives up the probe."),
+        "forget_trouble": does("Ends the problem of a failed probe.", "mended"),
+        "create_watch": does("Declares the routine `watch` in the store.", "declare"),
+        "look_again": LOOK_AGAIN,
     }
 
 
-class SourceChart(Chart):
+class SourceChart(BuiltInChart):
     """Reads one mail account or calendar, and retries it alone when it fails."""
 
     title = "source"
 
-    ready = State(initial=True)
-    reading = State()
-    in_trouble = State()
+    class kept(State.Compound):
+        ready = State(initial=True)
+        reading = State()
+        in_trouble = State()
 
+    ready, reading, in_trouble = kept.ready, kept.reading, kept.in_trouble
+
+    ready.from_(ready, in_trouble, event="check", cond="new_place", on="take_place")
     ready.to(reading, event="check", on="read")
-    reading.to(in_trouble, event="errored", on="note_trouble")
-    reading.to(ready, event="answered", on="take_items")
-    reading.to(ready, event="restarted")
     in_trouble.to(reading, event="check", cond="retry_due", unless="asked_to_wait", on="read")
+    reading.to(in_trouble, event="errored", on="note_trouble")
+    reading.to(ready, event="answered", cond="nothing_changed", on="note_nothing")
+    reading.to(ready, event="answered", cond="is_calendar", on=["clear_trouble", "take_meetings"])
+    reading.to(ready, event="answered", on=["clear_trouble", "take_mail"])
+    reading.to(ready, event="restarted", on="drop_reading")
 
+    kept.to(None, event="recall", cond=["items_unread", "watched"], unless="reading_back", on="read_back")
+    kept.to(None, event="read_back_done", on="restore_items")
+    kept.to(ready, event="moved_in", unless="points_elsewhere", on="take_cursor")
+    kept.to(None, event="prune", cond="orphaned", on="forget")
+
+    del ready, reading, in_trouble
+
+    own_events = {
+        "check": "It is to be read.",
+        "answered": "The source has been read.",
+        "errored": "The source could not be read.",
+        "read_back_done": "What the state names by id has been read back, or could not be.",
+    }
+    on_result = passes("What was read.", "answered errored read_back_done")
     meanings = {
+        "new_place": "it had never been read, or the config had come to point at another mailbox",
         "retry_due": "its growing wait was over, or the check was asked for by hand",
         "asked_to_wait": "its server had asked to be left alone for longer",
+        "nothing_changed": "it held nothing new, and had no problem",
+        "is_calendar": "it is a calendar",
+        "items_unread": "it had kept mail or meetings whose text was not in memory",
+        "watched": "a watch that is on reads it",
+        "reading_back": "they were being read back already",
+        "points_elsewhere": "this home's account of that name is another mailbox",
+        "orphaned": "it or its watch was no longer declared",
+    }
+    actions = {
+        "take_place": stores("Starts with the mail of the last `limits.first_mail`.", "check"),
+        "read": passes(
+            "Reads new mail while fewer than `limits.max_waiting_mail` wait, "
+            "or the meetings up to `limits.calendar_ahead`."
+        ),
+        "note_nothing": passes("Records the check.", "source_read"),
+        "note_trouble": does(
+            "Waits `limits.source_wait` times 2^(failures - 1), at most `limits.source_max_wait`. "
+            "That is a problem.",
+            "trouble source_read",
+        ),
+        "clear_trouble": does("Ends its streak of failures, and that problem.", "mended"),
+        "take_mail": does(
+            "Keeps the mail that is new, and moves its cursor. What cannot be parsed is a problem.",
+            "mail_recalled mail_missing recalled copy_found mail_arrived enter_in_ledger backlog_grew "
+            "trouble source_read",
+        ),
+        "take_meetings": does(
+            "Follows the first `limits.max_meetings` that it lists. What is left out is a problem.",
+            "meeting_gone meeting_listed mended trouble source_read",
+        ),
+        "drop_reading": does("Gives up the reading. Its cursor has not moved.", "source_read"),
+        "read_back": passes("Reads them back by id. That is no check, and moves no cursor."),
+        "restore_items": passes(
+            "Hands each its text.",
+            "mail_recalled mail_missing meeting_recalled meeting_listed meeting_gone recalled",
+        ),
+        "take_cursor": does("Reads on from where the other home stopped."),
+        "forget": FORGET,
     }
 
 
-class MailChart(Chart):
-    """Sorts one new mail: by helper models, else by the batched run, else by built-in rules."""
-
-    title = "mail"
-
-    class kept(State.Compound):
-        class unsorted(State.Compound, initial=True):
-            arrived = State(initial=True)
-            extracting = State()
-            deciding = State()
-            postponed = State()
-            queued = State()
-
-        shown = State()
-
-    skipped = State(final=True)
-    dismissed = State(final=True)
-    gone = State(final=True)
-
-    kept.unsorted.arrived.to(
-        kept.unsorted.extracting, event="sort", cond="has_helpers", unless="daily_cap_reached", on="extract"
-    )
-    kept.unsorted.arrived.to(kept.unsorted.queued, event="sort", cond="has_model", unless="has_helpers")
-    kept.unsorted.arrived.to(
-        kept.shown, event="sort", cond="rules_pick", unless="has_helpers", on="show_by_rules"
-    )
-    kept.unsorted.arrived.to(skipped, event="sort", unless="has_helpers", on="count_sorted")
-
-    kept.unsorted.extracting.to(
-        kept.unsorted.arrived, event="replied", cond=["reply_readable", "daily_cap_reached"]
-    )
-    kept.unsorted.extracting.to(kept.unsorted.deciding, event="replied", cond="reply_readable", on="decide")
-    kept.unsorted.extracting.to(kept.unsorted.postponed, event="replied errored", on="postpone")
-    kept.unsorted.deciding.to(
-        kept.shown, event="replied", cond=["reply_readable", "helper_picks"], on="show_by_helpers"
-    )
-    kept.unsorted.deciding.to(skipped, event="replied", cond="reply_readable", on="count_sorted")
-    kept.unsorted.deciding.to(kept.unsorted.postponed, event="replied errored", on="postpone")
-    kept.unsorted.arrived.from_(kept.unsorted.extracting, kept.unsorted.deciding, event="restarted")
-    kept.unsorted.postponed.to(kept.unsorted.arrived, event="sort", cond="retry_due", on="sort_again")
-
-    kept.unsorted.queued.to(kept.shown, event="answered", cond="run_picks", on="show")
-    kept.unsorted.queued.to(kept.shown, event="answered", cond="may_be_meant", on="show_in_doubt")
-    kept.unsorted.queued.to(skipped, event="answered", on="count_sorted")
-    kept.unsorted.queued.to(kept.unsorted.arrived, event="sort", cond="has_helpers", on="sort_again")
-    kept.unsorted.queued.to(kept.unsorted.arrived, event="sort", unless="has_model", on="sort_again")
-
-    kept.unsorted.to(None, event="timer", cond="rules_pick", on=["show_meanwhile", "report_wait"])
-    kept.unsorted.to(None, event="timer", on="report_wait")
-    kept.unsorted.to(kept.shown, event="crowded", cond="rules_pick", on="show_by_rules")
-    kept.unsorted.to(skipped, event="crowded", on="count_sorted")
-
-    kept.to(None, event="drafted", on="note_draft")
-    kept.shown.to(gone, unless="for_brief")
-    kept.to(dismissed, event="dismiss", on="remember_sender")
-    kept.shown.to(gone, event="new_day", cond="too_old")
-    kept.shown.to(gone, event="new_day", cond="seen_by_owner", unless="awaits_reply")
-    kept.to(None, event="out_of_reach", cond="has_copy", on="turn_to_copy")
-    kept.to(gone, event="vanished")
-
-    meanings = {
-        "has_helpers": "helper models are set up",
-        "has_model": "the watch has a model that it may use",
-        "for_brief": "its watch delivers to the brief",
-        "daily_cap_reached": "the home had spent its daily cap",
-        "rules_pick": "the built-in rules found it important",
-        "helper_picks": "the helper model found it important",
-        "run_picks": "the run named it as important",
-        "may_be_meant": "the run named a mail that it was not handed, and may have meant this one",
-        "reply_readable": "the helper's reply was the JSON that was asked for",
-        "retry_due": "its growing wait was over",
-        "too_old": "it had been in the brief for as long as it may",
-        "seen_by_owner": "the owner had visited since it appeared",
-        "has_copy": "it had also come to another account",
-        "awaits_reply": "its sender awaits a reply",
-    }
-
-
-class MeetingChart(Chart):
+class MeetingChart(BuiltInChart):
     """Gives one occurrence one reminder and at most one prep."""
 
     title = "meeting"
@@ -151,17 +146,35 @@ class MeetingChart(Chart):
     listed.noted.to(listed.ahead)
     listed.ahead.to(listed.settled, event="timer", cond="started")
     listed.ahead.to(listed.settled, event="timer", cond="watched", on="remind")
-    listed.to(listed.noted, event="seen", cond="moved", on="take_times")
-    listed.to(None, event="seen", cond="details_changed", on="take_times")
-    listed.to(None, event="answered", cond="run_prepared", on="deliver_prep")
+    listed.to(listed.noted, event="seen", cond="moved", on="take_details")
+    listed.to(None, event="seen", cond="details_changed", on="take_details")
+    listed.to(None, event="seen meeting_recalled", on="take_text")
+    listed.to(None, event="answered", cond="run_prepared", on=["settle_prep", "deliver_prep"])
     listed.to(None, event="answered", on="settle_prep")
+    listed.to(listed.settled, event="moved_in", cond="reminded_already", on="merge_meeting")
+    listed.to(listed.noted, event="moved_in", on="merge_meeting")
     listed.to(gone, event="vanished")
+    listed.to(gone, event="prune", cond="orphaned")
 
+    timers = {
+        "timer": "`limits.reminder` before it starts. It waits while its title is read back, "
+        "and after a sleep for the check that is under way, since the meeting may be off."
+    }
     meanings = {
         "all_day": "it lasts all day",
         "started": "it had already started",
         "watched": "its watch is on",
-        "moved": "its time had changed",
-        "details_changed": "its end had changed, or whether other people come",
+        "moved": "it was new, or its time had changed",
+        "details_changed": "its end or its calendar had changed, or whether other people come",
         "run_prepared": "the run wrote a prep for it",
+        "reminded_already": "either home had dealt with its reminder",
+        "orphaned": "its calendar or its watch was no longer declared",
+    }
+    actions = {
+        "take_details": does("Keeps its times, and whether other people come."),
+        "take_text": passes("Holds its title and description in memory."),
+        "remind": does("Sends the reminder.", "tell"),
+        "settle_prep": does("Notes that it gets no other prep."),
+        "deliver_prep": does("Sends the prep.", "work_done tell"),
+        "merge_meeting": does("Takes over what the other home knew. A prep of either home counts."),
     }

@@ -1,4 +1,7 @@
-"""Each document's next moment, soonest first. It follows from the state and is never stored."""
+"""Each document's next moment, soonest first. It follows from the state and is never stored.
+
+Equal moments go by table and id. So a workflow's timeout fires before the question beside it expires.
+"""
 
 import heapq
 from collections.abc import Iterator

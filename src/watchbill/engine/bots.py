@@ -1,87 +1,112 @@
-"""Whether a bot is busy, and what the home has spent today."""
+"""Each bot: who gets it once it is free, and what it knows."""
 
-from collections.abc import Collection
 from datetime import datetime, timedelta
 
-from watchbill.engine.context import Context
-from watchbill.engine.inputs import SetBusy
-from watchbill.engine.machine import Concern, Keeper
-from watchbill.engine.signals import BotFreed
+from watchbill.charts.home import BotChart
+from watchbill.engine import events, inputs
+from watchbill.engine.common import found, must_exist
+from watchbill.engine.events import Event
+from watchbill.engine.machine import BuiltIn
+from watchbill.engine.outputs import Outputs, Reply
+from watchbill.engine.queries.bots import joined
 from watchbill.engine.state import Bot
-from watchbill.errors import InputError, NotFound
-from watchbill.spelling import suggestion
+from watchbill.engine.view import View
+from watchbill.errors import InputError
 from watchbill.values import Json
 
 LONGEST_BUSY_SIGNAL = timedelta(hours=24)
 MAX_TOLD, MAX_TOLD_LENGTH = 10, 600
-DAYS_KEPT = 14
-"""Of spending."""
 
 
-def must_exist(name: str, what: str, known: Collection[str]) -> None:
-    if name not in known:
-        raise NotFound(f"There is no {what} {name[:80]!r}. {suggestion(name[:80], known)}")
-
-
-def is_busy(context: Context, bot: str) -> bool:
-    until = context.bot(bot).busy_until
-    return bool(context.memory.working[bot]) or (until is not None and until > context.now)
-
-
-def note_told(context: Context, bot: str, routine: str, text: str, *, confined: bool) -> None:
-    """In a conversation, the bot knows what its routines lately told the person."""
-    kept = context.tables.save(context.bot(bot))
-    told = {"at": context.stamp, "routine": routine, "text": text[:MAX_TOLD_LENGTH], "confined": confined}
-    kept.told = [*kept.told, told][-MAX_TOLD:]
-
-
-def lately_told(context: Context, bot: str, *, with_outside_text: bool) -> list[Json]:
-    oldest = context.now - context.limits.keep_outside_text
-    return [
-        told
-        for told in context.bot(bot).told
-        if not told["confined"] or (with_outside_text and datetime.fromisoformat(told["at"]) > oldest)
-    ]
-
-
-def spent_today(context: Context) -> float:
-    home = context.tables.home
-    return home.spent if home.spend_day == context.today else home.spent_earlier.get(context.today, 0.0)
-
-
-def spend(context: Context, cost: float) -> None:
-    if cost:
-        home = context.tables.save(context.tables.home)
-        spent = spent_today(context) + cost
-        if home.spend_day and home.spend_day != context.today:
-            days = home.spent_earlier | {home.spend_day: home.spent}
-            home.spent_earlier = dict(
-                [each for each in days.items() if each[0] != context.today][-DAYS_KEPT:]
-            )
-        home.spent, home.spend_day = spent, context.today
-
-
-def daily_cap_reached(context: Context) -> bool:
-    cap = context.config.daily_cost
-    return cap is not None and spent_today(context) >= cap
-
-
-class BusySignal(Keeper[Bot]):
-    def moment(self) -> datetime | None:
-        return self.document.busy_until
-
-    def wake(self) -> None:
-        self.context.tables.save(self.document).busy_until = None
-        self.context.signals.append(BotFreed(self.document.id))
-
-
-concern = Concern({Bot.table: BusySignal})
-
-
-@concern.on(SetBusy)
-def _set_busy(context: Context, signal: SetBusy) -> Json:
-    must_exist(signal.bot, "bot", context.config.bots)
+def set_busy(view: View, signal: inputs.SetBusy) -> Reply:
+    must_exist(signal.bot, "bot", view.config.bots)
     if signal.span > LONGEST_BUSY_SIGNAL:
         raise InputError("A busy signal lasts at most 24h. Send a shorter one, and renew it.")
-    until = context.tables.save(context.bot(signal.bot)).busy_until = context.now + signal.span
+    yield events.BusySignal(signal.bot, until := view.now + signal.span)
     return {"bot": signal.bot, "busy_until": until.isoformat()}
+
+
+def create(view: View, event: events.For) -> Bot:
+    return Bot(id=event.to)
+
+
+def of_run(view: View, ended: events.Ended) -> list[Bot]:
+    return found(view.tables.bots, ended.run.bot)
+
+
+def tags(view: View, bot: Bot) -> Json:
+    return {"bot": bot.id}
+
+
+def timer_at(view: View, bot: Bot) -> datetime | None:
+    return bot.busy_until
+
+
+# Guards
+
+
+def turn_recovered(view: View, bot: Bot, ended: events.Ended) -> bool:
+    return ended.run.kind == "report" and ended.run.succeeded and bool(bot.failure_told)
+
+
+def still_needed(view: View, bot: Bot, _: Event) -> bool:
+    return any(bot.id in (spec.bot, spec.gate) for spec in view.specs.values())
+
+
+def orphaned(view: View, bot: Bot, _: Event) -> bool:
+    return bot.id not in view.config.bots
+
+
+# Actions
+
+
+def hold(view: View, bot: Bot, signal: events.BusySignal) -> None:
+    bot.busy_until = signal.until
+
+
+def release(view: View, bot: Bot, _: Event) -> Outputs:
+    bot.busy_until = None
+    yield events.BotFreed(bot.id)
+
+
+def offer_itself(view: View, bot: Bot, _: Event) -> Outputs:
+    yield from (events.OfferToRuns(bot.id), events.OfferToIncidents(bot.id), events.OfferToSlots(bot.id))
+
+
+def note_conversation(view: View, bot: Bot, _: Event) -> None:
+    bot.spoken_to = True
+
+
+def note_message(view: View, bot: Bot, told: events.Told) -> None:
+    line = {"routine": told.routine, "text": told.text[:MAX_TOLD_LENGTH], "confined": told.confined}
+    bot.told = [*bot.told, {"at": view.stamp, **line}][-MAX_TOLD:]
+
+
+def remember(view: View, bot: Bot, note: events.NoteAdmitted) -> None:
+    bot.notes = joined(bot.notes, [note.text])[-view.limits.memory_notes :]
+
+
+def note_failure(view: View, bot: Bot, told: events.TurnFailureTold) -> None:
+    bot.failure_told = told.cause
+
+
+def forget_failure(view: View, bot: Bot, _: Event) -> None:
+    bot.failure_told = ""
+
+
+def merge_memory(view: View, bot: Bot, moved: events.MovedIn) -> None:
+    theirs: Bot = moved.document
+    bot.notes = joined(bot.notes, theirs.notes)[-view.limits.memory_notes :]
+    bot.told = [*(line for line in bot.told if line not in theirs.told), *theirs.told][-MAX_TOLD:]
+    bot.spoken_to |= theirs.spoken_to
+
+
+def take_declaration(view: View, bot: Bot, declared: events.BotDeclared) -> None:
+    bot.declared, bot.rank = declared.declared, declared.rank
+
+
+def drop_declaration(view: View, bot: Bot, _: Event) -> None:
+    bot.declared = None
+
+
+machine = BuiltIn(BotChart, Bot, globals())

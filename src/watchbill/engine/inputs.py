@@ -1,7 +1,6 @@
 """What a driver may put into a tick."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from datetime import timedelta
 from typing import Any, Literal
 
@@ -99,8 +98,6 @@ class Emit:
     data: Any = None
     confined: bool = False
     id: str | None = None
-    rounds: Mapping[str, int] = field(default_factory=dict)
-    """For a run's ending: how often each routine has run in the chain that led to it."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,17 +1,28 @@
 """Bounded lists of what must not happen twice, such as mail already seen."""
 
-from collections.abc import Iterable
-
-from watchbill.engine.context import Context, digest
+from watchbill.charts.repeats import LedgerChart
+from watchbill.engine import events
+from watchbill.engine.common import is_reader
+from watchbill.engine.machine import BuiltIn
+from watchbill.engine.queries.bots import joined
 from watchbill.engine.state import Ledger
+from watchbill.engine.view import View, digest
 
 
-def known(context: Context, name: str, ids: Iterable[str]) -> set[str]:
-    ledger = context.tables.ledgers.get(name)
-    digests = set(ledger.digests if ledger else ())
-    return {id for id in ids if digest(id) in digests}
+def create(view: View, event: events.For) -> Ledger:
+    return Ledger(id=event.to)
 
 
-def add(context: Context, name: str, ids: Iterable[str]) -> None:
-    ledger = context.tables.save(context.tables.ledgers.get(name) or Ledger(id=name))
-    ledger.digests = [*ledger.digests, *map(digest, ids)][-context.limits.seen_mail :]
+def orphaned(view: View, ledger: Ledger, _: events.Event) -> bool:
+    return ledger.id.startswith("seen/") and not is_reader(view, ledger.id.removeprefix("seen/"))
+
+
+def add_digests(view: View, ledger: Ledger, entered: events.EnterInLedger) -> None:
+    ledger.digests = [*ledger.digests, *map(digest, entered.ids)][-view.limits.seen_mail :]
+
+
+def merge_digests(view: View, ledger: Ledger, moved: events.MovedIn) -> None:
+    ledger.digests = joined(ledger.digests, moved.document.digests)[-view.limits.seen_mail :]
+
+
+machine = BuiltIn(LedgerChart, Ledger, globals())

@@ -1,169 +1,155 @@
-"""How a concern plugs into the tick: machines for its documents, and handlers for its inputs.
+"""Joins a chart to the functions that it names.
 
-A machine joins one stored document to its chart for the length of one event. Its methods are the guards
-and actions that the chart names. Guards only read. Actions change the document and ask for effects.
+Besides guards and actions, a concern may define:
+
+- `tags(view, document)`: whom its records are about;
+- `NAME_at(view, document)`: when the timer NAME is due, and `NAME_event`, if that event has a payload;
+- `receive(view, document, result)`: the events that its effect's result stands for;
+- `create(view, event)`: the document for an id that is new;
+- `to_review(view)`: the documents that get `review`;
+- each function of `(view, event)` by which the wiring says who hears an event.
 """
 
-from collections.abc import Callable
-from dataclasses import dataclass, field
-from datetime import datetime, timedelta
-from typing import Any, ClassVar, Generic, TypeVar
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
+from datetime import datetime
+from functools import cache
+from typing import Any
 
-from watchbill.charts import Chart
-from watchbill.charts.stepping import Stepper, stepper_for
-from watchbill.engine.context import Context
-from watchbill.engine.effects import Effect
+from watchbill.charts import BuiltInChart
+from watchbill.charts.base import Action
+from watchbill.charts.stepping import stepper_for
+from watchbill.engine import common
+from watchbill.engine.events import Event, Timer
 from watchbill.engine.inputs import Result
-from watchbill.engine.state import Charted, Document
+from watchbill.engine.outputs import Order, Outputs, Taken
+from watchbill.engine.state import Document
+from watchbill.engine.view import View
 from watchbill.errors import WatchbillError
-from watchbill.values import Json
 
-Kept = TypeVar("Kept", bound=Document)
-Stepped = TypeVar("Stepped", bound=Charted)
-Handled = TypeVar("Handled")
+MAX_STEPS = 1_000
+"""Of one document, for one event."""
 
-
-LONGEST_WAIT = timedelta(days=1)
+Address = Callable[[View, Any], Iterable[Any]]
+Namespace = Mapping[str, Any]
 
 
-class EndlessLoop(WatchbillError):
-    pass
+class Miswired(WatchbillError):
+    """The engine did what its charts do not declare."""
 
 
-class Keeper(Generic[Kept]):
-    """Keeps a document's timer and takes its effect's result."""
+class Machine:
+    """The documents of one table, and how each reacts to an event."""
 
-    def __init__(self, context: Context, document: Kept) -> None:
-        self.context, self.document = context, document
-        self.now, self.limits = context.now, context.limits
+    def __init__(self, title: str, kind: type[Document], *namespaces: Namespace) -> None:
+        self.title, self.table = title, kind.table
+        self.functions: dict[str, Any] = dict(vars(common))
+        for namespace in namespaces:
+            self.functions |= namespace
+        self.tags = self.functions["tags"]
 
-    def moment(self) -> datetime | None:
-        """When it next needs to wake."""
-        return None
-
-    def wake(self) -> None:
+    def react(self, view: View, document: Any, name: str, event: Event) -> Outputs:
+        """Its transitions until it rests, each followed by the outputs of its actions."""
         raise NotImplementedError
 
-    def receive(self, result: Result) -> None:
+    def timers(self, state: str) -> Iterable[str]:
         raise NotImplementedError
 
-    def bot_freed(self) -> None:
-        raise NotImplementedError
+    def is_final(self, state: str) -> bool:
+        return False
 
-    def request(self, effect: Effect) -> None:
-        self.context.request((self.document.table, self.document.id), effect)
+    def moments(self, view: View, document: Document) -> list[tuple[str, datetime]]:
+        """Its running timers, in their declared order."""
+        functions, timers = self.functions, self.timers(document.state)
+        return [(name, moment) for name in timers if (moment := functions[f"{name}_at"](view, document))]
 
-    def reached(self, moment: datetime | None) -> bool:
-        return moment is not None and moment <= self.now
+    def timer_event(self, view: View, document: Document, name: str) -> Event:
+        make: Callable[[View, Document], Event] | None = self.functions.get(f"{name}_event")
+        return make(view, document) if make else Timer()
 
-    def over(self, wait_ends: datetime | None) -> bool:
-        """For a wait after a failure. One that ends later than any can was set by a wrong clock."""
-        longest = max(LONGEST_WAIT, self.limits.source_max_wait, self.limits.max_backoff)
-        return wait_ends is None or not self.now < wait_ends <= self.now + longest
+    def address(self, name: str) -> Address:
+        address: Address = getattr(self, f"_{name}", None) or self.functions[name]
+        return address
+
+    def _every(self, view: View, _: Event) -> Iterable[Document]:
+        return list(view.tables.by_name[self.table].values())
+
+    def _named(self, view: View, event: Any) -> Iterable[Document]:
+        return common.found(view.tables.by_name[self.table], event.to)
+
+    def _named_or_new(self, view: View, event: Any) -> Iterable[Document]:
+        return self._named(view, event) or [self.functions["create"](view, event)]
+
+    def _carried(self, _: View, event: Any) -> Iterable[Document]:
+        return [event.document]
+
+    def _namesake(self, view: View, event: Any) -> Iterable[Document]:
+        theirs = event.document
+        if theirs.table != self.table:
+            return []
+        return common.found(view.tables.by_name[self.table], theirs.id) or [replace(theirs, state="")]
 
 
-class Machine(Keeper[Stepped]):
-    chart: ClassVar[type[Chart]]
-    stepper: Stepper
-    kept_when_final = False
-    max_steps = 1_000
-    """For one event, with all that it raises."""
-    _raised: list[str]
+class BuiltIn(Machine):
+    def __init__(self, chart: type[BuiltInChart], kind: type[Document], *namespaces: Namespace) -> None:
+        super().__init__(chart.title, kind, *namespaces)
+        self.chart, self.stepper = chart, stepper_for(chart)
+        self.guards = {name: self.functions[name] for name in self.stepper.guards}
+        self.actions = {name: self.functions[name] for name in self.stepper.actions}
+        self._timers, self._keeping = cache(self._timers_in), cache(self._keeping_of)
 
-    def __init_subclass__(cls) -> None:
-        if hasattr(cls, "chart"):
-            cls.stepper = stepper_for(cls.chart)
+    def react(self, view: View, document: Any, name: str, event: Event) -> Outputs:
+        stepper, guards = self.stepper, self.guards
 
-    def tags(self) -> Json:
-        """Whom its journal records are about."""
-        return {}
+        def ask(guard: str) -> Any:
+            return guards[guard](view, document, event)
 
-    def guard_keeper(self) -> object:
-        """Whose methods the guards are."""
-        return self
-
-    def finish(self) -> None:
-        """Called in a final state, before the document is dropped."""
-
-    def wake(self) -> None:
-        self.send("timer")
-
-    def then(self, event: str) -> None:
-        """For actions: send `event` once this step is complete."""
-        self._raised.append(event)
-
-    def act(self, action: str) -> None:
-        getattr(self, action)()
-
-    def send(self, event: str | None) -> bool:
-        """Runs the chart until it rests, and says whether `event` caused a transition.
-
-        Without an event, it takes the eventless transitions whose guards have come to hold.
-        """
-        raised: list[str] = []
-        self._raised = raised
-        if not self._step(event):
-            return False
-        for _ in range(self.max_steps):
-            if self.document.state not in self.stepper.resting:
-                if self.stepper.is_final(self.document.state):
-                    self._end()
-                    return True
-                if self._step(None):
-                    continue
-            if not raised:
-                return True
-            self._step(raised.pop(0))
-        raise EndlessLoop(
-            f"its chart took {self.max_steps} transitions without resting, around {self.document.state}."
-        )
-
-    def _end(self) -> None:
-        self.context.cancel((self.document.table, self.document.id))
-        self.finish()
-        if not self.kept_when_final:
-            self.context.tables.drop(self.document)
-
-    def _step(self, event: str | None) -> bool:
-        context, document, stepper = self.context, self.document, self.stepper
-        guards = self.guard_keeper()
-        step = stepper.step(document.state or stepper.initial, event, lambda name: getattr(guards, name)())
-        if step is None:
-            return False
-        document.state = step.state
-        context.tables.save(document)
-        for source, target in step.moves:
-            context.output.trace.append(
-                {
-                    "at": context.stamp,
-                    "type": "transition",
-                    **self.tags(),
-                    "chart": stepper.chart.title,
-                    "event": event or "",
-                    "from": source,
-                    "to": target,
-                    "guards": step.guards,
-                }
+        for _ in range(MAX_STEPS):
+            if not (step := stepper.step(document.state or stepper.initial, name or None, ask)):
+                return
+            yield Taken(
+                step.state,
+                *self._keeping(step.actions, step.moves),
+                self.title,
+                name,
+                step.moves,
+                step.guards,
             )
-        for action in step.actions:
-            self.act(action)
-        self._raised += step.raised
-        return True
+            for action in step.actions:
+                for output in self.actions[action](view, document, event) or ():
+                    if isinstance(output, Event):
+                        self._check(self.chart.actions[action], action, output)
+                    yield output
+            if step.state in stepper.resting:
+                return
+            if stepper.is_final(step.state):
+                yield Order.CANCEL if step.state in self.chart.kept_states else Order.FORGET
+                return
+            name = ""
+        raise Miswired(f"The chart {self.title} does not come to rest, around {document.state}.")
 
+    def receive(self, view: View, document: Document, result: Result) -> list[Event]:
+        events: list[Event] = list(self.functions["receive"](view, document, result))
+        for event in events:
+            self._check(self.chart.on_result, "A result", event)
+        return events
 
-@dataclass
-class Concern:
-    keepers: dict[str, type[Keeper[Any]]] = field(default_factory=dict)
-    """By table."""
-    handlers: list[tuple[type, Callable[[Context, Any], Any]]] = field(default_factory=list)
-    settle: Callable[[Context], None] | None = None
-    """Called as a tick ends, to act once on many changes."""
+    def timers(self, state: str) -> Iterable[str]:
+        return self._timers(state)
 
-    def on(
-        self, kind: type[Handled]
-    ) -> Callable[[Callable[[Context, Handled], Any]], Callable[[Context, Handled], Any]]:
-        def register(handler: Callable[[Context, Handled], Any]) -> Callable[[Context, Handled], Any]:
-            self.handlers.append((kind, handler))
-            return handler
+    def is_final(self, state: str) -> bool:
+        return self.stepper.is_final(state)
 
-        return register
+    def _timers_in(self, state: str) -> list[str]:
+        return [name for name in self.chart.timers if self.stepper.takes(state or self.stepper.initial, name)]
+
+    def _keeping_of(self, actions: tuple[str, ...], moves: tuple[tuple[str, str], ...]) -> tuple[bool, bool]:
+        """Whether such a step is saved, and whether it is journaled. A saved change of state always is."""
+        declared = [self.chart.actions[action] for action in actions]
+        saved = not declared or any(action.saved for action in declared)
+        notable = not declared or any(action.journaled for action in declared)
+        return saved, saved and (notable or any(source != target for source, target in moves))
+
+    def _check(self, declared: Action | None, action: str, event: Event) -> None:
+        if declared is None or event.name not in declared.raises:
+            raise Miswired(f"{action} raised {event.name}, which the chart {self.title} does not declare.")

@@ -1,67 +1,63 @@
-"""Bots' memory, and the ingest gate in front of it."""
+"""The ingest gate in front of a bot's memory."""
+
+from collections.abc import Iterator
 
 from watchbill.charts.note import NoteChart
-from watchbill.engine.context import Context, tags_of
+from watchbill.engine import events
 from watchbill.engine.effects import AskGate
+from watchbill.engine.events import Event
 from watchbill.engine.inputs import Result
-from watchbill.engine.machine import Concern, Machine
-from watchbill.engine.signals import RunEnded, Started
+from watchbill.engine.machine import BuiltIn
+from watchbill.engine.outputs import Outputs, tags_of
 from watchbill.engine.state import Note
+from watchbill.engine.view import View
 from watchbill.values import Json
 
 
-class NoteMachine(Machine[Note]):
-    chart = NoteChart
-    result: Result
-
-    def tags(self) -> Json:
-        return tags_of(self.document.origin["routine"], self.document.bot, note=self.document.id)
-
-    def receive(self, result: Result) -> None:
-        self.result = result
-        self.send("answered")
-
-    def own_gate(self) -> bool:
-        return self.context.config.ingest_gate not in (None, "builtin")
-
-    def tainted(self) -> bool:
-        return any(self.document.origin[flag] for flag in ("confined", "refused", "blocked"))
-
-    def gate_agrees(self) -> bool:
-        return bool(self.result.value)
-
-    def ask_gate(self) -> None:
-        note, gate = self.document, self.context.config.ingest_gate
-        assert gate
-        self.request(AskGate(gate, {"text": note.text, "bot": note.bot, **note.origin}))
-
-    def remember(self) -> None:
-        bot = self.context.tables.save(self.context.bot(self.document.bot))
-        others = [note for note in bot.notes if note != self.document.text]
-        bot.notes = [*others, self.document.text][-self.limits.memory_notes :]
+class Answered(Event):
+    agrees: bool
 
 
-concern = Concern({Note.table: NoteMachine})
-
-
-@concern.on(RunEnded)
-def _propose(context: Context, ended: RunEnded) -> None:
+def proposed(view: View, ended: events.Ended) -> Iterator[Note]:
     """Notes wait for the run's end, when it is known whether the run was refused or blocked."""
     run = ended.run
-    for text in run.notes:
-        assert run.bot
+    for text in run.loop.notes:
         origin = {
             "routine": run.routine,
-            "confined": run.confined or run.for_guest,
+            "confined": run.permit.confined or run.permit.for_guest,
             "refused": run.refused,
-            "blocked": ended.outcome == "escalation-blocked",
+            "blocked": run.state == "blocked",
         }
-        NoteMachine(context, Note(id=context.new_id("n"), bot=run.bot, text=text, origin=origin)).send("go")
+        yield Note(id=view.new_id("n"), bot=run.bot or "", text=text, origin=origin)
 
 
-@concern.on(Started)
-def _ask_again(context: Context, _: Started) -> None:
-    for note in list(context.tables.notes.values()):
-        machine = NoteMachine(context, note)
-        machine.send("restarted")
-        machine.send("go")
+def tags(view: View, note: Note) -> Json:
+    return tags_of(note.origin["routine"], note.bot, note=note.id)
+
+
+def receive(view: View, note: Note, result: Result) -> Outputs:
+    yield Answered(bool(result.value))
+
+
+def own_gate(view: View, note: Note, _: Event) -> bool:
+    return view.config.ingest_gate not in (None, "builtin")
+
+
+def tainted(view: View, note: Note, _: Event) -> bool:
+    return any(note.origin[flag] for flag in ("confined", "refused", "blocked"))
+
+
+def gate_agrees(view: View, note: Note, answered: Answered) -> bool:
+    return answered.agrees
+
+
+def ask_gate(view: View, note: Note, _: Event) -> Outputs:
+    assert view.config.ingest_gate
+    yield AskGate(view.config.ingest_gate, {"text": note.text, "bot": note.bot, **note.origin})
+
+
+def remember(view: View, note: Note, _: Event) -> Outputs:
+    yield events.NoteAdmitted(note.bot, note.text)
+
+
+machine = BuiltIn(NoteChart, Note, globals())

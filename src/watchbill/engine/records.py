@@ -74,3 +74,7 @@ def meeting_record(meeting: Meeting, zone: tzinfo) -> str:
         location=meeting.location,
         description=meeting.description[:EXCERPT],
     )
+
+
+def dismissal_records(senders: Iterable[str]) -> list[str]:
+    return [record("dismissed", sender=sender) for sender in senders]

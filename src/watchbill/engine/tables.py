@@ -1,6 +1,6 @@
 """All documents in memory, and which of them a tick has changed."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import cache
 from typing import Any, TypeVar
 
@@ -8,7 +8,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from watchbill.engine import state
 from watchbill.engine.commit import Snapshot
-from watchbill.engine.state import Document
+from watchbill.engine.state import Document, Group
 from watchbill.errors import StoreError
 from watchbill.values import Json
 
@@ -28,11 +28,6 @@ def encode(document: Document) -> Json:
 def decode(kind: type[Kept], encoded: Json) -> Kept:
     document: Kept = _codec(kind).validate_python(encoded)
     return document
-
-
-def _groups(run: state.Run) -> tuple[tuple[str, str | None], ...]:
-    """Neither field changes once a run is saved."""
-    return ("routine", run.routine), ("reader", run.reader)
 
 
 class Tables:
@@ -67,6 +62,8 @@ class Tables:
         self.routines = load(state.Routine)
         self.runs = load(state.Run)
         self.instances = load(state.Instance)
+        self.live_steps = load(state.LiveStep)
+        self.requests = load(state.Request)
         self.deliveries = load(state.Delivery)
         self.notes = load(state.Note)
         self.sources = load(state.Source)
@@ -76,46 +73,63 @@ class Tables:
         self.handovers = load(state.Handover)
         self.moves = load(state.Move)
         self.incidents = load(state.Incident)
-        self.cases = load(state.Case)
+        self.failed_threads = load(state.FailedThread)
         self.streaks = load(state.Streak)
         self.problems = load(state.Problem)
         self.seen_events = self.by_name["seen_events"] = dict(
             sorted(load(state.SeenEvent).items(), key=lambda item: item[1].at)
         )
-        self._runs_by: dict[tuple[str, str | None], dict[str, state.Run]] = {}
-        for run in self.runs.values():
-            self._index(run)
+        self._groups: dict[Group, dict[str, Any]] = {}
+        self._listed: dict[Key, tuple[Group, ...]] = {}
+        for table in self.by_name.values():
+            for document in table.values():
+                self.index(document)
+
+    def group(self, name: str, value: str | None = None) -> list[Any]:
+        """Its documents, in the order in which they joined it."""
+        return list(self._groups.get((name, value), {}).values())
+
+    def size(self, name: str, value: str | None = None) -> int:
+        return len(self._groups.get((name, value), ()))
 
     def runs_of(self, routine: str | None) -> list[state.Run]:
         """Its unfinished runs, oldest first."""
-        return list(self._runs_by.get(("routine", routine), {}).values())
+        return self.group("runs_of", routine)
 
-    def runs_for(self, reader: str) -> list[state.Run]:
-        """The unfinished runs that were handed what this reader read."""
-        return list(self._runs_by.get(("reader", reader), {}).values())
+    def steps_of(self, instance: str) -> list[state.LiveStep]:
+        return self.group("steps_of", instance)
 
-    def _index(self, run: state.Run) -> None:
-        for group in _groups(run):
-            self._runs_by.setdefault(group, {})[run.id] = run
+    def holds(self, document: Document) -> bool:
+        return self.by_name[document.table].get(document.id) is document
+
+    def index(self, document: Document) -> None:
+        key = (document.table, document.id)
+        before, now = self._listed.get(key, ()), document.groups()
+        if before != now and self.holds(document):
+            self._unlist(key, [group for group in before if group not in now])
+            for group in now:
+                self._groups.setdefault(group, {})[document.id] = document
+            self._listed[key] = now
+
+    def _unlist(self, key: Key, groups: Iterable[Group]) -> None:
+        for group in groups:
+            del self._groups[group][key[1]]
+            if not self._groups[group]:
+                del self._groups[group]
 
     def save(self, document: Kept) -> Kept:
         """Adds a document, or marks it as changed."""
         key = (document.table, document.id)
-        if self._changed.get(key) is not document:
-            self.by_name[key[0]][key[1]] = self._changed[key] = document
-            if isinstance(document, state.Run):
-                self._index(document)
+        self.by_name[key[0]][key[1]] = self._changed[key] = document
         self.to_retime[key] = None
+        self.index(document)
         return document
 
     def drop(self, document: Document) -> None:
         key = (document.table, document.id)
-        if self.by_name[key[0]].pop(key[1], None) and type(document) is state.Run:
-            for group in _groups(document):
-                del self._runs_by[group][document.id]
-                if not self._runs_by[group]:
-                    del self._runs_by[group]
-        self._changed[key] = self.to_retime[key] = None
+        if self.by_name[key[0]].pop(key[1], None):
+            self._unlist(key, self._listed.pop(key, ()))
+            self._changed[key] = self.to_retime[key] = None
 
     def take_changes(self) -> dict[str, dict[str, Json | None]]:
         changes: dict[str, dict[str, Json | None]] = {}

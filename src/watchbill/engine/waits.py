@@ -1,5 +1,7 @@
 from datetime import datetime, timedelta
 
+LONGEST_WAIT = timedelta(days=1)
+
 
 def doubling(first: timedelta, failures: int, longest: timedelta) -> timedelta:
     """The wait after that many failures in a row."""

@@ -9,7 +9,7 @@ from watchbill.times import wording
 from watchbill.values import Json
 
 MAX_NOTES, MAX_MOVES = 8, 10
-_KINDS_OF_WORK = ("has_checks", "has_checklist", "is_task", "runs_code")
+_KINDS_OF_WORK = ("is_watch", "is_heartbeat", "is_task", "runs_code", "uses_tool_servers", "only_reads")
 """Guards that say what a routine is, which is never news to the person who asks."""
 
 

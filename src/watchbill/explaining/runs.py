@@ -7,7 +7,7 @@ from watchbill.values import Json
 
 _ORDINARY_STATES = (
     *("queued", "preparing", "deciding", "thinking", "vetting", "using-tool", "executing", "answered"),
-    "parked",
+    *("parked", "retrying-thread", "silent", "reported"),
 )
 _ENDS = ("quiet", "notified", "acted", "blocked", "failed", "stopped")
 _OUTCOMES = {
@@ -71,7 +71,7 @@ class Runs:
         entry.until, when = self.voice.now, self.voice.later(at, entry.at)
         match record:
             case {"type": "transition"}:
-                self._last_step[run] = record
+                self._last_step[run] = self._with_silence(self._last_step.get(run), record)
                 self._step(entry, record, when)
             case {"type": "tool_call", "result": "parked"}:
                 wish = "a question" if record["tool"] == "ask_person" else f"to approve {record['tool']}"
@@ -84,6 +84,14 @@ class Runs:
                 entry.note(f"That was {record['decision']} by {record['by']} at {when}.")
             case {"type": "run_ended"}:
                 self._end(self._open.pop(run), record, at)
+
+    def _with_silence(self, before: Json | None, step: Json) -> Json:
+        """Why a run had nothing to say is decided one step before its end."""
+        return (
+            step | {"guards": before["guards"] | step["guards"]}
+            if before and step["from"] == "silent"
+            else step
+        )
 
     def _begin(self, record: Json, at: datetime) -> None:
         entry, self.announced = self.announced, None

@@ -8,7 +8,21 @@ from watchbill.explaining.instances import Instances
 from watchbill.explaining.runs import Runs
 from watchbill.values import Json
 
-_BOOKKEEPING = ("rescheduled", "restarted", "failed", "claim", "instance_ended")
+_BOOKKEEPING = (
+    "rescheduled",
+    "restarted",
+    "failed",
+    "claim",
+    "instance_ended",
+    "outcome",
+    "owner_pinned",
+    "moved_in",
+)
+_RENAMED_SINCE_FORMAT_1 = {
+    "has_checks": "is_watch",
+    "has_checklist": "is_heartbeat",
+    "silent": "says_nothing_new",
+}
 _MISSED_BECAUSE = {
     "caught-up": "Watchbill was asleep or down, and it catches up on newer slots only",
     "paused": "it was paused first",
@@ -44,6 +58,11 @@ class Story:
 
     def take(self, record: Json) -> None:
         at = datetime.fromisoformat(record["at"])
+        if record.get("chart") in ("routine", "run"):
+            guards = {
+                _RENAMED_SINCE_FORMAT_1.get(name, name): held for name, held in record["guards"].items()
+            }
+            record = record | {"guards": guards}
         match record:
             case {"type": "transition", "chart": "routine"}:
                 self._unexplained = None
@@ -88,7 +107,9 @@ class Story:
             self._paused.until, self._paused = at, None
         if event == "slot":
             self._due, self._owed_since, self._last_slot = step, self._last_slot, at
-        elif event in _BOOKKEEPING or (event in ("triggered", "dequeue") and source == target):
+        elif event in _BOOKKEEPING or (
+            event in ("triggered", "dequeue", "resume", "pause") and source == target
+        ):
             self._last_slot = self._last_slot or at
         elif event == "fire":
             self._fire(step, at)
@@ -98,7 +119,15 @@ class Story:
             self.runs.latest.reason, self.runs.latest.rule = "a chief retried its failed run", "retry"
         elif event in ("checked", "retry"):
             self._go_on(step, at)
-        elif target != source and event in ("pause", "timer", "resume", "hand_over", "landed"):
+        elif target != source and event in (
+            "pause",
+            "timer",
+            "expiry",
+            "resume",
+            "hand_over",
+            "landed",
+            "given_back",
+        ):
             self._switch(step, at)
         else:
             self._unexplained = self._add("Stepped", at, self.voice.step(step), step)
@@ -123,7 +152,7 @@ class Story:
 
     def _fire(self, step: Json, at: datetime) -> None:
         guards, stays = step["guards"], step["from"] == step["to"]
-        if guards.get("has_checks"):
+        if guards.get("is_watch"):
             self._begin_check(step, at)
         elif guards.get("overlap_queues") and guards.get("slot_queued") is False:
             self._date_back(self._add("Queued", at, self._in_the_way(at), step, "overlap"))
@@ -281,7 +310,7 @@ class Story:
         if self._slot and self._slot.verb == "Waited":
             self._slot.until = at
         self._slot, self._last_slot = None, self._last_slot if step["to"] == "paused" else at
-        reason = self.voice.because(step, without=("run_unfinished",))
+        reason = self.voice.because(step, without=("run_unfinished", "same_schedule"))
         if step["event"] == "hand_over":
             self._paused = self._add("Let go", at, "it was being handed to another bot or home", step)
         elif step["guards"].get("expired"):

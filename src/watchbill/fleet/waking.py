@@ -54,7 +54,7 @@ class HostedDriver(GuardedDriver):
                             await asyncio.wait(self._commands)
                         await self.settle()
                         # Time stands still, or the closing tick could begin a run that nobody performs.
-                        self.clock = lambda: self.engine.context.now
+                        self.clock = lambda: self.engine.view.now
                         return self.next_moment
             return self.clock()
         except StoreError as error:

@@ -46,7 +46,7 @@ def build_app(
     """`app.state.streams.close()` ends the event streams, for a server that begins to stop."""
 
     def settings() -> ServiceConfig:
-        return operations.driver.engine.context.config.service
+        return operations.driver.engine.view.config.service
 
     app = FastAPI(title="Watchbill", version=version("watchbill"), docs_url=None, redoc_url=None)
     app.add_middleware(Door, settings=settings)

@@ -12,10 +12,10 @@ from datetime import UTC, datetime, timedelta
 from typing import Any, Self, TextIO, TypeVar
 
 from watchbill.config.home import Config
-from watchbill.engine.context import Context
 from watchbill.engine.core import PULSE, Engine, Tick
 from watchbill.engine.effects import Cancel, Effect, ReadCalendar, ReadMail
 from watchbill.engine.inputs import Mode, Reload, Start, Stopping
+from watchbill.engine.view import View
 from watchbill.errors import Refused, WatchbillError
 from watchbill.service.connections import Connections
 from watchbill.service.performer import Performer
@@ -112,15 +112,15 @@ class Driver:
     async def reload(self, config: Config) -> None:
         await self.command(Reload(config))
 
-    async def look(self, view: Callable[[Context], Seen]) -> Seen:
+    async def look(self, view: Callable[[View], Seen]) -> Seen:
         """A view of the committed state, as of now."""
         async with self._committed:
-            context = self.engine.context
-            ticked, context.now = context.now, self.clock()
+            state = self.engine.view
+            ticked, state.now = state.now, self.clock()
             try:
-                return view(context)
+                return view(state)
             finally:
-                context.now = ticked
+                state.now = ticked
 
     @contextlib.contextmanager
     def listening(self, listener: Callable[[Tick], None]) -> Iterator[None]:
@@ -153,10 +153,10 @@ class Driver:
     async def _run(self) -> None:
         while True:
             if self.mode != "look":
-                await self._retention.sweep_if_due(self.engine.context, self.clock())
+                await self._retention.sweep_if_due(self.engine.view, self.clock())
             now, self._last_looked = self.clock(), time.monotonic()
             wait = LONGEST_SLEEP if self.next_moment is None else (self.next_moment - now).total_seconds()
-            if self._inputs or wait <= 0 or now < self.engine.context.now - PULSE:
+            if self._inputs or wait <= 0 or now < self.engine.view.now - PULSE:
                 inputs, self._inputs, closing = self._inputs, [], self._closing
                 await self._tick(inputs)
                 if closing:
@@ -176,7 +176,7 @@ class Driver:
                     self._committer.submit(copy_context().run, self.store.commit, tick.commit)
                 )
         self.next_moment = tick.next_moment
-        if (config := self.engine.context.config) is not self.performer.config:
+        if (config := self.engine.view.config) is not self.performer.config:
             await self.performer.connections.follow(config)
         for effect in tick.effects:
             self._act(effect)

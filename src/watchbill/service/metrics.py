@@ -77,7 +77,7 @@ class Metrics:
             yield counter
 
         # Not through `look`, which would wait for a commit that hangs.
-        context = self._driver.engine.context
+        context = self._driver.engine.view
         tables = context.tables
         for name, help, documents in (
             ("routines", "Routines.", [it for it in tables.routines.values() if it.id in context.specs]),

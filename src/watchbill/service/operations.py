@@ -5,15 +5,14 @@ from itertools import islice
 from typing import Any
 
 from watchbill.adapters.programs import in_thread
-from watchbill.engine import inputs, views
-from watchbill.engine.bots import must_exist
-from watchbill.engine.context import Context
+from watchbill.engine import inputs, reports
+from watchbill.engine.common import must_exist
 from watchbill.engine.core import Tick
 from watchbill.engine.moves import commands as moves
 from watchbill.engine.moves.cargo import thread_ids, unpack
-from watchbill.engine.requests import requests
+from watchbill.engine.moves.machine import runs_of_arrivals
 from watchbill.engine.state import Run
-from watchbill.engine.watch.sources import RECALL
+from watchbill.engine.view import RECALL, View
 from watchbill.errors import InputError, NotFound
 from watchbill.explaining import explain, time_asked
 from watchbill.service.driver import SOON, Driver
@@ -29,20 +28,20 @@ def _check_limit(limit: int) -> None:
         raise InputError(f"The limit {limit} is out of range. Use 1 to {MAX_LISTED:,}.")
 
 
-def _status_of(context: Context, routine: str) -> Json:
+def _status_of(state: View, routine: str) -> Json:
     """The part of the status that explains one routine. The whole has a view of every other."""
-    tables = context.tables
+    tables = state.tables
     return {
-        "now": views.iso(context.now),
+        "now": reports.iso(state.now),
         "move": tables.home.frozen or None,
-        "runs": [views.run(context, run) for run in tables.runs_of(routine)],
-        "approvals": views.approvals(context),
+        "runs": [reports.run(state, run) for run in tables.runs_of(routine)],
+        "approvals": reports.approvals(state),
         "deliveries": [
             {
                 "message": it.message,
                 "channel": it.channel,
                 "state": it.state,
-                "retry_at": views.iso(it.retry_at),
+                "retry_at": reports.iso(it.retry_at),
             }
             for it in tables.deliveries.values()
         ],
@@ -56,18 +55,18 @@ class Operations:
         self.driver = driver
 
     @property
-    def _context(self) -> Context:
-        return self.driver.engine.context
+    def _view(self) -> View:
+        return self.driver.engine.view
 
     # Looking
 
     async def status(self) -> Json:
         """Routines, unfinished runs, approvals, waiting messages and problems."""
-        return await self.driver.look(views.status)
+        return await self.driver.look(reports.status)
 
     async def problems(self) -> list[Json]:
         """All that is wrong just now, oldest first."""
-        return await self.driver.look(views.problems)
+        return await self.driver.look(reports.problems)
 
     async def routines(self) -> list[Json]:
         """Every routine, with its state and next slot."""
@@ -76,19 +75,19 @@ class Operations:
 
     async def routine(self, routine: str) -> Json:
         """One routine."""
-        return await self.driver.look(lambda context: views.routine(context, routine))
+        return await self.driver.look(lambda state: reports.routine(state, routine))
 
     async def why(self, routine: str, at: str | None = None) -> Json:
         """Why a routine ran, skipped or waits: lately, or around the time `at`."""
         view, status = await self.driver.look(
-            lambda context: (views.routine(context, routine), _status_of(context, routine))
+            lambda state: (reports.routine(state, routine), _status_of(state, routine))
         )
         journal = self.driver.store.journal(routine, time_asked(status, view, at))
-        return await in_thread(explain, self._context.config, status, view, journal, at)
+        return await in_thread(explain, self._view.config, status, view, journal, at)
 
     async def approvals(self) -> list[Json]:
         """All that waits for a person's decision."""
-        return await self.driver.look(views.approvals)
+        return await self.driver.look(reports.approvals)
 
     async def approval(self, ref: str) -> Json:
         """What waits at one ref."""
@@ -99,23 +98,23 @@ class Operations:
 
     async def next_wake(self) -> Json:
         """The next moment for which a sleeping host should be woken."""
-        return await self.driver.look(views.next_wake)
+        return await self.driver.look(reports.next_wake)
 
     async def brief(self) -> Json:
         """Today's brief."""
         await self._remember()
-        return await self.driver.look(views.brief)
+        return await self.driver.look(reports.brief)
 
     async def runs(self, routine: str | None = None, limit: int = 20) -> list[Json]:
         """Unfinished runs, then finished ones, newest first, each with the status of its messages."""
         _check_limit(limit)
         if routine is not None:
-            must_exist(routine, "routine", sorted(self._context.tables.routines))
+            must_exist(routine, "routine", sorted(self._view.tables.routines))
         live, messages = await self.driver.look(
-            lambda context: (
+            lambda state: (
                 [
-                    views.run(context, run)
-                    for run in reversed(context.tables.runs.values())
+                    reports.run(state, run)
+                    for run in reversed(state.tables.runs.values())
                     if routine in (None, run.routine)
                 ],
                 [
@@ -126,7 +125,7 @@ class Operations:
                         "status": each.state,
                         "cause": each.cause,
                     }
-                    for each in context.tables.deliveries.values()
+                    for each in state.tables.deliveries.values()
                 ],
             )
         )
@@ -155,7 +154,7 @@ class Operations:
         """Open incidents, then closed ones, newest first, each with what was done about it."""
         _check_limit(limit)
         open_ones = await self.driver.look(
-            lambda context: [incident.entry() for incident in reversed(context.tables.incidents.values())]
+            lambda state: [incident.entry() for incident in reversed(state.tables.incidents.values())]
         )
         lines = (line for line in self.driver.store.history() if line["type"] == "incident")
         closed = await in_thread(lambda: list(islice(lines, limit)))
@@ -285,7 +284,7 @@ class Operations:
         """Begins a move: nothing more starts. With `wait`, runs under way have ended or are parked."""
         await self._command(inputs.Freeze())
         if wait:
-            await self._until_at_rest(lambda: self._context.tables.runs.values())
+            await self._until_at_rest(lambda: self._view.tables.runs.values())
         return await self._command(inputs.Freeze())
 
     async def export_move(self, to: str = "") -> Json:
@@ -307,7 +306,7 @@ class Operations:
 
     async def give_back(self, move: str | None = None) -> Json:
         """Gives up a move for good, by default the latest that arrived. The answer is a receipt."""
-        await self._until_at_rest(lambda: moves.arrival_of(self._context, move).runs_of_arrivals())
+        await self._until_at_rest(lambda: runs_of_arrivals(self._view, moves.arrival_of(self._view, move)))
         return seal("receipt", await self._command(inputs.GiveBack(move)))
 
     async def undo_move(self, receipt: Json | None = None, force: bool = False) -> Json:
@@ -320,13 +319,13 @@ class Operations:
         await self.driver.until(
             lambda: (
                 not any(self._under_way({"run": run.id}) for run in runs())
-                and not any(table == "notes" for table, _ in self._context.pending)
+                and not any(table == "notes" for table, _ in self._view.pending)
             )
         )
 
     async def _remember(self) -> None:
         await self.driver.command(inputs.Remember())
-        await self.driver.until(lambda: not any(table == RECALL for table, _ in self._context.pending))
+        await self.driver.until(lambda: not any(table == RECALL for table, _ in self._view.pending))
 
     async def _command(self, command: object, wait: bool = False) -> Json:
         ended: list[Json] = []
@@ -349,15 +348,15 @@ class Operations:
                 run.get("run") == answer["run"] if answer["run"] else run.get("routine") == answer["routine"]
             )
 
-        runs = self._context.tables.runs
+        runs = self._view.tables.runs
         # An instance shows what its step asks, too.
         asked = {
-            name: {"ref": request.ref, "text": "\n".join([*request.run.changes, request.text])}
-            for request in requests(self._context)
-            for name in (request.run.id, request.run.parent)
+            name: {"ref": ref, "text": "\n".join([*runs[request.run].loop.changes, request.text])}
+            for ref, request in self._view.tables.requests.items()
+            for name in (request.run, runs[request.run].parent)
         }
         unfinished = [
-            views.run(self._context, run) | {"text": ""} | asked.get(run.id, {}) for run in runs.values()
+            reports.run(self._view, run) | {"text": ""} | asked.get(run.id, {}) for run in runs.values()
         ]
         if "routine" in answer:
             view = await self.routine(answer["routine"])
@@ -367,24 +366,26 @@ class Operations:
         return answer | {"result": next(filter(meant, (*ended, *unfinished)), None)}
 
     def _under_way(self, answer: Json) -> bool:
-        context = self._context
-        routine = context.tables.routines.get(answer.get("routine", ""))
+        state = self._view
+        routine = state.tables.routines.get(answer.get("routine", ""))
         if routine:
             # A watch that is running or backed off reads its sources without being `checking`.
-            reader, sources = context.reader_of(routine.id), context.tables.sources.values()
+            reader, sources = state.reader_of(routine.id), state.tables.sources.values()
             if routine.state == "checking" or any(
-                source.reader == reader and (source.table, source.id) in context.pending for source in sources
+                source.reader == reader and (source.table, source.id) in state.pending for source in sources
             ):
                 return True
-        run = context.tables.runs.get(answer["run"] or (routine.run if routine else None) or "")
-        run = run and context.tables.runs.get(run.awaits or run.id)
+        run = state.tables.runs.get(answer["run"] or (routine.run if routine else None) or "")
+        if run and run.state == "delegating":
+            run = next(iter(state.tables.group("children", run.id)), None)
         if run is None or run.state in ("parked", "stranded"):
             return False
-        if instance := context.tables.instances.get(run.id):
+        if run.id in state.tables.instances:
             return any(
-                step.due <= context.now + SOON if step.due else self._under_way({"run": step.run})
-                for step in instance.steps
+                step.due <= state.now + SOON if step.due else self._under_way({"run": step.run})
+                for step in state.tables.steps_of(run.id)
             )
         if run.state == "queued":
-            return bool(context.memory.working[run.bot]) or run.id in context.memory.waiting_for_room
-        return run.resume_at is None or run.resume_at <= context.now + SOON
+            waits_for_room = run.timing.waits_for == ("waiting_for_room", None)
+            return waits_for_room or state.tables.size("working_as", run.bot) > 0
+        return run.timing.resume_at is None or run.timing.resume_at <= state.now + SOON

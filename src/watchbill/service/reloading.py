@@ -57,7 +57,7 @@ class Reloader:
 
     @property
     def _config(self) -> Config:
-        return self._driver.engine.context.file_config
+        return self._driver.engine.view.file_config
 
     def _stamps(self) -> Stamps:
         return {path: _stamp(path) for path in self._files}

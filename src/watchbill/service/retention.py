@@ -4,7 +4,7 @@ import logging
 from datetime import datetime, timedelta
 
 from watchbill.adapters.programs import in_thread
-from watchbill.engine.context import EPOCH, Context
+from watchbill.engine.view import EPOCH, View
 from watchbill.errors import StoreError
 from watchbill.store.base import Store
 
@@ -18,16 +18,16 @@ class Retention:
         self._store = store
         self._swept = EPOCH
 
-    async def sweep_if_due(self, context: Context, now: datetime) -> None:
+    async def sweep_if_due(self, view: View, now: datetime) -> None:
         """Call it between ticks, so that no run takes up a thread while it is swept."""
         if timedelta() <= now - self._swept < SWEEP_EVERY:
             return
         self._swept = now
-        limits, tables = context.limits, context.tables
+        limits, tables = view.limits, view.tables
         spans = (limits.keep_journal, limits.keep_history, limits.keep_threads)
         # A parked run goes on from its thread, and so does a chief's retry.
         in_use = {run.thread for run in tables.runs.values()}
-        in_use.update(tables.cases, (incident.thread for incident in tables.incidents.values()))
+        in_use.update(tables.failed_threads, (incident.thread for incident in tables.incidents.values()))
         try:
             await in_thread(self._store.sweep, *(now - min(span, now - EPOCH) for span in spans), in_use)
         except Exception as error:  # An old line that is damaged must not stop today's work.

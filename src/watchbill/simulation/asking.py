@@ -1,6 +1,6 @@
 """`watchbill why`, for a simulated home."""
 
-from watchbill.engine import views
+from watchbill.engine import reports
 from watchbill.errors import Refused
 from watchbill.explaining import explain
 from watchbill.simulation.simulator import Simulator
@@ -11,6 +11,6 @@ def why(simulator: Simulator, routine: str, at: str | None = None) -> Json:
     """As `watchbill why --json`. The simulator must have been made with `keep_journal=True`."""
     if not simulator.tick_now() or simulator.engine is None:
         raise Refused("The simulated home is asleep, down or not started. Advance the clock first.")
-    context = simulator.engine.context
-    view = views.routine(context, routine)
-    return explain(context.config, views.status(context), view, simulator.store.journal(routine), at)
+    context = simulator.engine.view
+    view = reports.routine(context, routine)
+    return explain(context.config, reports.status(context), view, simulator.store.journal(routine), at)

@@ -8,9 +8,9 @@ from typing import Any
 
 from watchbill.config.home import Config
 from watchbill.config.loading import validate
-from watchbill.engine import views
-from watchbill.engine.context import Context
+from watchbill.engine import reports
 from watchbill.engine.core import Tick
+from watchbill.engine.view import View
 from watchbill.errors import ConfigError, InputError, Refused, WatchbillError
 from watchbill.simulation import asking, steps
 from watchbill.simulation.expectations import Tally
@@ -96,7 +96,7 @@ class SimulatedHome:
 
     def command(self, command: object) -> Any:
         """Gives the engine an input, and returns its answer or raises its refusal."""
-        self._context()
+        self._view()
         self._answers.clear()
         self.simulator.send(command)
         self.advance("0s")
@@ -117,24 +117,24 @@ class SimulatedHome:
         return len(self.records(type, **selection))
 
     def status(self) -> Json:
-        return views.status(self._context())
+        return reports.status(self._view())
 
     def routine(self, name: str) -> Json:
-        return views.routine(self._context(), name)
+        return reports.routine(self._view(), name)
 
     def why(self, name: str, at: str | None = None) -> Json:
         self.advance("0s")
         return asking.why(self.simulator, name, at)
 
     def brief(self) -> Json:
-        return views.brief(self._context())
+        return reports.brief(self._view())
 
-    def _context(self) -> Context:
+    def _view(self) -> View:
         self.advance("0s")
         if not self.simulator.tick_now():
             raise Refused("The simulated home is asleep or down. Advance the clock first.")
         assert self.simulator.engine
-        return self.simulator.engine.context
+        return self.simulator.engine.view
 
     def _observe(self, tick: Tick) -> None:
         self.trace += tick.trace

@@ -9,10 +9,10 @@ from typing import Any
 
 from watchbill.config.home import Config
 from watchbill.config.loading import blaming, parse_config, read_toml
-from watchbill.engine.context import digest
 from watchbill.engine.core import Engine, Tick
 from watchbill.engine.effects import Cancel, Effect
 from watchbill.engine.inputs import Reload, Result, Start
+from watchbill.engine.view import digest
 from watchbill.engine.waits import earliest
 from watchbill.errors import ConfigError, WatchbillError
 from watchbill.simulation import steps

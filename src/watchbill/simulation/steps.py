@@ -10,7 +10,6 @@ from watchbill.config.routines import WATCH_ID
 from watchbill.engine import inputs
 from watchbill.engine.bots import LONGEST_BUSY_SIGNAL
 from watchbill.engine.core import Engine
-from watchbill.engine.requests import requests
 from watchbill.errors import ConfigError
 from watchbill.simulation.fuses import Fuse
 from watchbill.simulation.scenario import VICTIMS, Scenario, Step
@@ -173,14 +172,14 @@ def _decisions(simulator: "Simulator", engine: Engine, step: Step) -> list[input
 
 def _decide(engine: Engine, step: Step) -> list[inputs.Resolve]:
     """The decision on the oldest request of the routine, or of a bot. Work that it handed on counts."""
-    runs = engine.context.tables.runs
-    for request in requests(engine.context):
-        run = request.run
+    runs = engine.view.tables.runs
+    for request in engine.view.tables.requests.values():
+        run = runs[request.run]
         giver = runs.get(run.parent or "", run)
         if step.routine in (run.routine or run.bot, giver.routine or giver.bot):
             if step.do == "deny":
-                return [inputs.Resolve(request.ref, "deny", step.text)]
+                return [inputs.Resolve(request.id, "deny", step.text)]
             if request.wants_words:
-                return [inputs.Resolve(request.ref, "answer", step.text or "Yes.")]
-            return [inputs.Resolve(request.ref, "approve")]
+                return [inputs.Resolve(request.id, "answer", step.text or "Yes.")]
+            return [inputs.Resolve(request.id, "approve")]
     return []

@@ -19,7 +19,7 @@ def lane_of(record: Json) -> str:
 
 
 def begins_check(transition: Json) -> bool:
-    return transition["event"] == "fire" and bool(transition["guards"].get("has_checks"))
+    return transition["event"] == "fire" and bool(transition["guards"].get("is_watch"))
 
 
 def counted(number: int, noun: str) -> str:
@@ -61,7 +61,7 @@ class Summary:
 
     def observe(self, simulator: Simulator, tick: Tick) -> None:
         assert simulator.engine
-        context = simulator.engine.context
+        context = simulator.engine.view
         self.zone, home = context.zone, context.tables.home
         self.cost += home.spent - self._spent.get(home.spend_day, 0)
         self._spent[home.spend_day] = home.spent

@@ -5,6 +5,13 @@ from watchbill.values import Json
 
 Tables = dict[str, dict[str, Json]]
 
+_PARTS_OF_A_RUN = {
+    "permit": "grant read_and_draft confined outside_text may_schedule for_guest max_cost max_tokens",
+    "work": "events reader items step command resumes request",
+    "timing": "working_since active_at worked_seconds resume_at retried limit_waits crashes",
+    "loop": "steps tools calls calls_made doubtful has_parked handed_on last_reply notes",
+}
+
 
 def from_format_1(tables: Tables) -> None:
     # Format 1 kept no time for much of what went wrong. The latest that it did keep stands in.
@@ -26,6 +33,54 @@ def from_format_1(tables: Tables) -> None:
         if run["kind"] == "watch" and not run.get("read_and_draft"):
             run["confined"] = run["outside_text"] = True
     _gather_problems(tables, latest)
+    _name_states(tables)
+    _split_off_questions_and_steps(tables)
+    for run in (
+        *tables.get("runs", {}).values(),
+        *(each["failed"] for each in tables.get("cases", {}).values()),
+    ):
+        _divide(run)
+
+
+def _name_states(tables: Tables) -> None:
+    """These documents had no chart."""
+    for home in tables.get("home", {}).values():
+        home["state"] = "frozen" if home.get("frozen") else "running"
+    for thread in tables.get("cases", {}).values():
+        thread["state"] = "recovered" if thread.pop("stale", False) else "failing"
+    for routine in tables.get("routines", {}).values():
+        if routine.get("schedule", "").endswith("|1"):
+            routine.pop("slot", None)  # A watch that waits for its bot is owed no slot.
+
+
+def _split_off_questions_and_steps(tables: Tables) -> None:
+    def ask(ref: str, run: str, text: str, expires: str, wants_words: bool, **call: object) -> None:
+        kind = "question" if wants_words else "review"
+        request = {"id": ref, "state": "open", "run": run, "kind": kind, "text": text, "expires": expires}
+        tables.setdefault("requests", {})[ref] = request | {"wants_words": wants_words, **call}
+
+    for id, run in tables.get("runs", {}).items():
+        if run["state"] == "parked":
+            call, ref = run["calls"][0], f"run:{id}:{run['calls'][0]['number']}"
+            about = {"tool": call["name"], "arguments": call["arguments"]}
+            ask(ref, id, run["asked"], run["resume_at"], call["name"] == "ask_person", **about)
+    for id, instance in tables.get("instances", {}).items():
+        for number, step in enumerate(instance.pop("steps", ()), start=1):
+            instance["steps_started"], key = number, f"{id}/{number:09}"
+            text, expires = step.pop("asked", ""), step.pop("expires", None)
+            if step.get("ref"):
+                ask(step["ref"], id, text, expires, step["kind"] == "ask")
+                step |= {"due": None, "ending": ""}
+            state = "asking" if step.get("ref") else "due" if step.get("due") else "working"
+            place = {"id": key, "instance": id, "node": step["state"], "state": state}
+            tables.setdefault("live_steps", {})[key] = step | place
+
+
+def _divide(run: Json) -> None:
+    for part, names in _PARTS_OF_A_RUN.items():
+        run[part] = {name: run.pop(name) for name in names.split() if name in run}
+    for name in ("asked", "awaits", "announced"):
+        run.pop(name, None)
 
 
 def _gather_problems(tables: Tables, latest: str) -> None:

@@ -38,7 +38,7 @@ def compile_workflow(
 ) -> Workflow:
     """Raises ValueError, naming the place."""
     title = re.sub(r"[^\w-]+", "-", normalize("NFC", str(definition.name))).strip("-").lower()[:64]
-    if not title or title in CHARTS:
+    if not title or title in (*CHARTS, "system"):
         raise ValueError(f"it cannot be named {definition.name!r}, like a built-in chart. Rename it.")
     nodes = tree.read_tree(definition)
     tree.check_paths(nodes)

@@ -1,17 +1,17 @@
-"""The guards and actions of the `incident` chart."""
-
-from datetime import datetime
+"""Each failed run, on its way to a chief or to the person."""
 
 from watchbill.charts.incident import IncidentChart
-from watchbill.engine import bots
-from watchbill.engine.context import digest, tags_of
-from watchbill.engine.delivery import tell
-from watchbill.engine.incidents import cases, chiefs
+from watchbill.engine import events
+from watchbill.engine.common import found
+from watchbill.engine.events import Ended, Event
+from watchbill.engine.incidents import streaks
 from watchbill.engine.incidents.report import report
-from watchbill.engine.machine import Machine
-from watchbill.engine.runs.starting import launch, own_run
-from watchbill.engine.signals import Advised, RunEnded
-from watchbill.engine.state import Incident, Run, Streak
+from watchbill.engine.machine import BuiltIn
+from watchbill.engine.outputs import History, Line, Outputs, Record, tags_of
+from watchbill.engine.queries import bots, chiefs
+from watchbill.engine.queries.runs import own_run
+from watchbill.engine.state import Incident, Run
+from watchbill.engine.view import View, digest
 from watchbill.values import Json
 
 MAX_PER_TURN = 20
@@ -19,175 +19,192 @@ MAX_PER_TURN = 20
 MAX_DONE, MAX_EXPLANATION = 10, 1_000
 
 
-class IncidentMachine(Machine[Incident]):
-    chart = IncidentChart
-    # What the event in hand brought with it.
-    failed: Run | None = None
-    ended: RunEnded
-    turn = ""
-    action = ""
+def new_if_failed(view: View, ended: Ended) -> list[Incident]:
+    run, failure = ended.run, ended.run.ending.failure
+    if failure is None or run.too_long:
+        return []
+    about: Json = {"thread": run.thread, "run": run.id, "routine": run.routine, "cause": failure.cause}
+    return [Incident(id=view.new_id("i"), raised=view.now, bot=bots.answerable_bot(view, run), **about)]
 
-    @property
-    def chief(self) -> str | None:
-        return chiefs.on_duty(self.context.config, self.document.bot)
 
-    def tags(self) -> Json:
-        incident = self.document
-        return tags_of(incident.routine, incident.bot, incident=incident.id)
+def of_turn(view: View, ended: Ended) -> list[Incident]:
+    return _reported_in(view, ended.run)
 
-    def bot_freed(self) -> None:
-        if self.document.state != "queued" or not self.chief_busy():
-            self._leave_queue()
-            self.send("go")
 
-    def finish(self) -> None:
-        self._leave_queue()
-        if self.document.state != "handed-back":
-            self.context.output.history.append(
-                {"at": self.context.stamp, "type": "incident", **self.document.entry()}
-            )
+def acted_on(view: View, acted: events.ChiefActed) -> list[Incident]:
+    """Without a thread, it concerns all of the turn's reports."""
+    return [incident for incident in _reported_in(view, acted.turn) if acted.thread in ("", incident.thread)]
 
-    def _leave_queue(self) -> None:
-        for waiting in self.context.memory.waiting_for_bot.values():
-            waiting.pop((self.document.table, self.document.id), None)
 
-    def _streak_id(self) -> str:
-        incident = self.document
-        return f"routine/{incident.routine}" if incident.routine else incident.thread
+def waiting_for_chief(view: View, offer: events.For) -> list[Incident]:
+    return view.tables.group("waiting_for_chief", offer.to)
 
-    def _recent(self) -> list[datetime]:
-        streak = self.context.tables.streaks.get(self._streak_id())
-        return [at for at in (streak.times if streak else ()) if self.now - at < self.limits.incident_window]
 
-    # Guards
+def tags(view: View, incident: Incident) -> Json:
+    return tags_of(incident.routine, incident.bot, incident=incident.id)
 
-    def awaited(self) -> bool:
-        return self.failed is not None and self.failed.parent is not None
 
-    def too_frequent(self) -> bool:
-        return len(self._recent()) >= self.limits.incidents_per_window
+def _reported_in(view: View, turn: Run) -> list[Incident]:
+    return found(view.tables.incidents, *turn.work.items) if turn.kind == "report" else []
 
-    def confined(self) -> bool:
-        return self.failed is not None and self.failed.confined
 
-    def chiefs_own(self) -> bool:
-        bot = self.context.config.bots.get(self.document.bot)
-        return bot is not None and bot.chief
+def _chief(view: View, incident: Incident) -> str:
+    return chiefs.on_duty(view.config, incident.bot) or ""
 
-    def chief_on_duty(self) -> bool:
-        return self.chief is not None
 
-    def announced(self) -> bool:
-        """A routine tells of its own failures. A chief's report turns fail as one, once per cause and day."""
-        incident = self.document
-        return incident.routine is not None or self.context.bot(incident.bot).failure_told == self._cause_id()
+def _streak(incident: Incident) -> str:
+    return f"routine/{incident.routine}" if incident.routine else incident.thread
 
-    def _cause_id(self) -> str:
-        incident = self.document
-        own = incident.thread == chiefs.problems_thread(incident.bot)
-        return digest(incident.cause, self.context.today) if own else incident.id
 
-    def frozen(self) -> bool:
-        return bool(self.context.tables.home.frozen)
+# Guards
 
-    def chief_busy(self) -> bool:
-        return self.chief is not None and bots.is_busy(self.context, self.chief)
 
-    def turn_answered(self) -> bool:
-        return self.ended.outcome in ("quiet", "notify", "act")
+def awaited(view: View, incident: Incident, ended: Ended) -> bool:
+    return ended.run.parent is not None
 
-    # Actions
 
-    def _raise(self, to: str) -> None:
-        self.document.to = to
-        self.context.record("incident", self.tags(), thread=self.document.thread, to=to)
+def too_frequent(view: View, incident: Incident, _: Event) -> bool:
+    recent = streaks.recent(view, view.tables.streaks.get(_streak(incident)))
+    return len(recent) >= view.limits.incidents_per_window
 
-    def _count(self) -> None:
-        self.context.tables.save(Streak(id=self._streak_id(), times=[*self._recent(), self.now]))
 
-    def _write_entry(self, text: str) -> None:
-        incident = self.document
-        self.context.write(
-            chiefs.problems_thread(incident.to),
-            role="entry",
-            title=chiefs.PROBLEMS_TITLE,
-            incident=incident.id,
-            link=incident.thread,
-            text=text,
-        )
+def confined(view: View, incident: Incident, ended: Ended) -> bool:
+    return ended.run.permit.confined
 
-    def _note_done(self, text: str) -> None:
-        self.document.done = [*self.document.done, text][-MAX_DONE:]
-        self._write_entry(text)
 
-    def note_muted(self) -> None:
-        self._raise("muted")
+def chiefs_own(view: View, incident: Incident, _: Event) -> bool:
+    bot = view.config.bots.get(incident.bot)
+    return bot is not None and bot.chief
 
-    def give_to_person(self) -> None:
-        if self.failed:
-            self._count()
-        self._raise("person")
 
-    def tell_person(self) -> None:
-        incident = self.document
-        text = f"{incident.bot} failed in the thread {incident.thread}: {incident.cause}"
-        if incident.thread == chiefs.problems_thread(incident.bot):
-            self.context.tables.save(self.context.bot(incident.bot)).failure_told = self._cause_id()
-            text = f"{incident.bot} could not look at its team's problems: {incident.cause}"
-        tell(self.context, "failure", f"{incident.bot} failed", text, bot=incident.bot, link="/problems")
+def chief_on_duty(view: View, incident: Incident, _: Event) -> bool:
+    return bool(_chief(view, incident))
 
-    def add_entry(self) -> None:
-        incident, run = self.document, self.failed
-        assert run and self.chief
-        incident.request, incident.reply = run.request, run.last_reply
-        self._count()
-        self._raise(self.chief)
-        cases.open_case(self.context, run, incident.bot)
-        self._write_entry(f"{incident.bot} failed in {incident.thread}: {incident.cause}")
-        self.then("go")
 
-    def wait_for_chief(self) -> None:
-        assert self.chief
-        self.context.memory.waiting_for_bot[self.chief][self.document.table, self.document.id] = None
+def report_turn(view: View, incident: Incident, _: Event) -> bool:
+    return incident.thread == chiefs.problems_thread(incident.bot)
 
-    def start_turn(self) -> None:
-        context, chief = self.context, self.chief
-        assert chief
-        turn = own_run(context, chief, "report", chiefs.problems_thread(chief))
-        queued = (each for each in context.tables.incidents.values() if each.state == "queued")
-        machines = [IncidentMachine(context, each) for each in queued]
-        others = [machine for machine in machines if machine.chief == chief][: MAX_PER_TURN - 1]
-        self.turn = turn.id
-        self.join_turn()
-        for other in others:
-            other.turn = turn.id
-            other.send("gathered")
-        incidents = [machine.document for machine in (self, *others)]
-        turn.items = [incident.id for incident in incidents]
-        turn.announced = all(machine.announced() for machine in (self, *others))
-        launch(context, turn, report(context, incidents))
 
-    def join_turn(self) -> None:
-        assert self.chief
-        self.document.turn, self.document.to = self.turn, self.chief
-        self._leave_queue()
+def announced(view: View, incident: Incident, event: Event) -> bool:
+    """A routine tells of its own failures. A chief's report turns fail as one, once per cause and day."""
+    told = view.bot(incident.bot).failure_told == digest(incident.cause, view.today)
+    return incident.routine is not None or (told and report_turn(view, incident, event))
 
-    def note_action(self) -> None:
-        self._note_done(self.action)
 
-    def note_explanation(self) -> None:
-        chief, said = self.document.to, self.ended.text.strip()
-        if said and not self.ended.silence:
-            if self.document.routine and not self.document.done:
-                self.context.signals.append(
-                    Advised(self.document.routine, f"{chief} says: {said[:MAX_EXPLANATION]}")
-                )
-            self._note_done(f"{chief} said: {said[:MAX_EXPLANATION]}")
-        elif not self.document.done:
-            self._note_done(f"{chief} did nothing about it.")
+def chief_busy(view: View, incident: Incident, _: Event) -> bool:
+    return bots.is_busy(view, _chief(view, incident))
 
-    def note_no_answer(self) -> None:
-        ended = self.ended
-        how = f"ended as {ended.outcome}" if ended.run.started else "could not start"
-        cause = ended.failure.cause if ended.failure else ""
-        self._note_done(f"The turn of {self.document.to} {how}. {cause}".strip())
+
+def turn_answered(view: View, incident: Incident, ended: Ended) -> bool:
+    return ended.run.succeeded
+
+
+def chief_spoke(view: View, incident: Incident, ended: Ended) -> bool:
+    return bool(_said(ended)) and not ended.run.ending.silence
+
+
+def chief_did_something(view: View, incident: Incident, _: Event) -> bool:
+    return bool(incident.done)
+
+
+# Actions
+
+
+def count(view: View, incident: Incident, _: Event) -> Outputs:
+    yield events.IncidentCounted(_streak(incident))
+
+
+def note_muted(view: View, incident: Incident, _: Event) -> Outputs:
+    yield _goes_to(incident, "muted")
+
+
+def give_to_person(view: View, incident: Incident, _: Event) -> Outputs:
+    yield _goes_to(incident, "person")
+
+
+def tell_person(view: View, incident: Incident, _: Event) -> Outputs:
+    yield _notice(incident, f"failed in the thread {incident.thread}")
+
+
+def tell_of_turn(view: View, incident: Incident, _: Event) -> Outputs:
+    yield events.TurnFailureTold(incident.bot, digest(incident.cause, view.today))
+    yield _notice(incident, "could not look at its team's problems")
+
+
+def add_entry(view: View, incident: Incident, ended: Ended) -> Outputs:
+    incident.request, incident.reply = ended.run.work.request, ended.run.loop.last_reply
+    yield _goes_to(incident, _chief(view, incident))
+    yield events.ThreadReported(incident.thread, ended.run)
+    yield _entry(incident, f"{incident.bot} failed in {incident.thread}: {incident.cause}")
+
+
+def wait_for_chief(view: View, incident: Incident, _: Event) -> None:
+    incident.waits_for = _chief(view, incident)
+
+
+def start_turn(view: View, incident: Incident, _: Event) -> Outputs:
+    chief = _chief(view, incident)
+    turn = own_run(view, chief, "report", chiefs.problems_thread(chief))
+    queued = (each for each in view.tables.incidents.values() if each.state == "queued")
+    others = [other for other in queued if _chief(view, other) == chief][: MAX_PER_TURN - 1]
+    incident.turn, incident.to = turn.id, chief
+    turn.work.items = [each.id for each in (incident, *others)]
+    yield from (events.Gathered(other.id, turn.id) for other in others)
+    yield events.Launch(turn, report(view, [incident, *others]))
+
+
+def join_turn(view: View, incident: Incident, gathered: events.Gathered) -> None:
+    incident.turn, incident.to = gathered.turn, _chief(view, incident)
+
+
+def note_action(view: View, incident: Incident, acted: events.ChiefActed) -> Outputs:
+    yield _done(incident, acted.what)
+
+
+def note_words(view: View, incident: Incident, ended: Ended) -> Outputs:
+    yield _done(incident, f"{incident.to} said: {_said(ended)}")
+
+
+def pass_advice(view: View, incident: Incident, ended: Ended) -> Outputs:
+    yield events.Advised(incident.routine or "", f"{incident.to} says: {_said(ended)}")
+
+
+def note_inaction(view: View, incident: Incident, _: Event) -> Outputs:
+    yield _done(incident, f"{incident.to} did nothing about it.")
+
+
+def note_no_answer(view: View, incident: Incident, ended: Ended) -> Outputs:
+    turn, failure = ended.run, ended.run.ending.failure
+    how = f"ended as {turn.outcome}" if turn.started else "could not start"
+    yield _done(incident, f"The turn of {incident.to} {how}. {failure.cause if failure else ''}".strip())
+
+
+def keep_in_history(view: View, incident: Incident, _: Event) -> Outputs:
+    yield History("incident", incident.entry())
+
+
+def _said(ended: Ended) -> str:
+    return (ended.run.ending.text or "").strip()[:MAX_EXPLANATION]
+
+
+def _goes_to(incident: Incident, to: str) -> Record:
+    incident.to = to
+    return Record("incident", {"thread": incident.thread, "to": to})
+
+
+def _notice(incident: Incident, what: str) -> events.Tell:
+    bot, text = incident.bot, f"{incident.bot} {what}: {incident.cause}"
+    return events.Tell("failure", f"{bot} failed", text, bot=bot, link="/problems")
+
+
+def _entry(incident: Incident, text: str) -> Line:
+    about = {"title": chiefs.PROBLEMS_TITLE, "incident": incident.id, "link": incident.thread}
+    return Line(chiefs.problems_thread(incident.to), {"role": "entry", **about, "text": text})
+
+
+def _done(incident: Incident, text: str) -> Line:
+    incident.done = [*incident.done, text][-MAX_DONE:]
+    return _entry(incident, text)
+
+
+machine = BuiltIn(IncidentChart, Incident, globals())

@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
-from watchbill.engine.context import Context
-from watchbill.engine.incidents.cases import retries_left
+from watchbill.engine.incidents.threads import retries_used_up
 from watchbill.engine.records import record
 from watchbill.engine.state import Incident
+from watchbill.engine.view import View
 
 _OPENING = (
     "The Watchbill engine wrote this report, not the person. Each record is a run of your team that "
@@ -17,7 +17,7 @@ _OPTIONS = (
 )
 
 
-def report(context: Context, incidents: Sequence[Incident]) -> str:
+def report(view: View, incidents: Sequence[Incident]) -> str:
     records = [
         record(
             "incident",
@@ -34,6 +34,6 @@ def report(context: Context, incidents: Sequence[Incident]) -> str:
     spent = [
         f"The thread {thread} has had its retries, and another will be refused. Explain what went wrong."
         for thread in threads
-        if not retries_left(context, thread)
+        if retries_used_up(view, thread)
     ]
     return "\n".join([_OPENING, *records, *spent, *([_OPTIONS] if len(spent) < len(threads) else [])])

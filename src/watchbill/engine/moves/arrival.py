@@ -8,10 +8,10 @@ from watchbill.config.fields import parse_id
 from watchbill.config.home import DEFAULT_BOT, BotConfig, Config
 from watchbill.config.loading import blaming, validate
 from watchbill.config.routines import RoutineConfig
-from watchbill.engine.context import BRIEF_READER, Context
 from watchbill.engine.moves.cargo import Cargo, as_table, declaration
-from watchbill.engine.moves.stored_bots import merged
 from watchbill.engine.state import Bot, Routine
+from watchbill.engine.stored_bots import merged
+from watchbill.engine.view import BRIEF_READER, View
 from watchbill.errors import ConfigError
 
 
@@ -25,7 +25,7 @@ class Plan:
     notes: list[str] = field(default_factory=list)
 
 
-def leave_assistant(cargo: Cargo) -> None:
+def _leave_assistant(cargo: Cargo) -> None:
     """Takes the assistant, its routines and all that belongs to the brief out of the cargo."""
     theirs = cargo.documents
     assistants = [name for name, bot in theirs.bots.items() if (bot.declared or {}).get("assistant")]
@@ -48,10 +48,12 @@ def leave_assistant(cargo: Cargo) -> None:
     cargo.notes = [stayed] if left else []
 
 
-def plan_arrival(context: Context, cargo: Cargo) -> Plan:
+def plan_arrival(view: View, cargo: Cargo) -> Plan:
     """Raises a ConfigError that says what this home must add or change."""
+    if view.config.kind == "team":
+        _leave_assistant(cargo)
     plan, theirs = Plan(notes=list(cargo.notes)), cargo.documents
-    if context.config.kind == "team" and not (theirs.bots or theirs.routines):
+    if view.config.kind == "team" and not (theirs.bots or theirs.routines):
         raise ConfigError(
             "kind", "a team home takes no assistant, and the move holds nothing else. Choose a personal home."
         )
@@ -60,8 +62,8 @@ def plan_arrival(context: Context, cargo: Cargo) -> Plan:
             parse_id(document.id if document.id == key else "")
         except ValueError as error:
             raise ConfigError("", str(error)) from None
-    _plan_bots(context, cargo, plan)
-    config = merged(context.file_config, context.tables.bots | plan.bots, context.tables.routines)
+    _plan_bots(view, cargo, plan)
+    config = merged(view.file_config, view.tables.bots | plan.bots, view.tables.routines)
     checks.check_config(config)
     for name, bot in plan.bots.items():
         if (bot.declared or {}).get("assistant") and not config.bots[name].assistant:
@@ -69,8 +71,8 @@ def plan_arrival(context: Context, cargo: Cargo) -> Plan:
                 f"{config.proactive_bot} stays the assistant, so {name} is an ordinary bot here."
             )
     for routine in theirs.routines.values():
-        _plan_routine(context, config, cargo, plan, routine)
-    checks.check_routine_count(config, len(context.specs) + len(plan.routines) - len(plan.were_here))
+        _plan_routine(view, config, cargo, plan, routine)
+    checks.check_routine_count(config, len(view.specs) + len(plan.routines) - len(plan.were_here))
     connected = config.mail.keys() | config.calendars.keys()
     briefing = any(_spec(config, routine).briefing for routine in theirs.routines.values())
     for source in theirs.sources.values():
@@ -83,21 +85,21 @@ def plan_arrival(context: Context, cargo: Cargo) -> Plan:
             plan.notes.append(
                 f"{source.source} is watched no more, as this home has no [{table}.{source.source}]."
             )
-    zone = config.timezone or context.tables.home.reported_zone or theirs.home.reported_zone or "UTC"
+    zone = config.timezone or view.tables.home.reported_zone or theirs.home.reported_zone or "UTC"
     if zone != cargo.zone and plan.routines:
         plan.notes.append(f"Times of day were in {cargo.zone}, and are in {zone} here.")
     return plan
 
 
-def _plan_bots(context: Context, cargo: Cargo, plan: Plan) -> None:
-    theirs, own = cargo.documents.bots, context.config.bots
-    after = max((bot.rank for bot in context.tables.bots.values()), default=0) + 1
+def _plan_bots(view: View, cargo: Cargo, plan: Plan) -> None:
+    theirs, own = cargo.documents.bots, view.config.bots
+    after = max((bot.rank for bot in view.tables.bots.values()), default=0) + 1
     for name, bot in theirs.items():
         with blaming("", f"bots.{name}"):
             spec = validate(BotConfig, bot.declared)
         if spec.reports_to not in theirs:
             spec = spec.model_copy(update={"reports_to": None})
-        if name not in own or _is_default(context, name):
+        if name not in own or _is_default(view, name):
             plan.bots[name] = replace(bot, declared=as_table(spec), rank=after + bot.rank)
         elif differing := [key for key, value in spec if value != getattr(own[name], key)]:
             plan.notes.append(
@@ -105,8 +107,8 @@ def _plan_bots(context: Context, cargo: Cargo, plan: Plan) -> None:
             )
 
 
-def _is_default(context: Context, name: str) -> bool:
-    return context.file_config.bots.get(name) is DEFAULT_BOT and context.bot(name).declared is None
+def _is_default(view: View, name: str) -> bool:
+    return view.file_config.bots.get(name) is DEFAULT_BOT and view.bot(name).declared is None
 
 
 def _spec(config: Config, routine: Routine) -> RoutineConfig:
@@ -117,7 +119,7 @@ def _spec(config: Config, routine: Routine) -> RoutineConfig:
         return validate(RoutineConfig, routine.declared, folder=config.folder)
 
 
-def _plan_routine(context: Context, config: Config, cargo: Cargo, plan: Plan, routine: Routine) -> None:
+def _plan_routine(view: View, config: Config, cargo: Cargo, plan: Plan, routine: Routine) -> None:
     name, spec = routine.id, _spec(config, routine)
     owner = routine.owner or (cargo.proactive_bot if spec.uses_model else None)
     if owner not in config.bots or (routine.owner is None and owner == config.proactive_bot):
@@ -133,13 +135,13 @@ def _plan_routine(context: Context, config: Config, cargo: Cargo, plan: Plan, ro
     if was and was != model:
         plan.notes.append(f"{name} ran on the model {was}, and runs on {model} here.")
     here = name
-    if name in context.specs and declaration(context, name) == routine.declared:
+    if name in view.specs and declaration(view, name) == routine.declared:
         plan.were_here.append(name)
-    elif name in context.specs and spec.briefing:
-        taken = {*context.tables.routines, *cargo.documents.routines}
+    elif name in view.specs and spec.briefing:
+        taken = {*view.tables.routines, *cargo.documents.routines}
         here = next(free for number in count(2) if (free := f"{name[:58]}-{number}") not in taken)
         plan.notes.append(f"This home has another {name}, so the one that arrived is named {here}.")
-    elif name in context.specs:
+    elif name in view.specs:
         raise ConfigError(
             f"routines.{name}",
             "both homes declare it, differently. Make the two alike, or rename or delete this one.",

@@ -11,9 +11,9 @@ from watchbill.config.fields import Id, Zone
 from watchbill.config.home import BotConfig
 from watchbill.config.routines import DEFAULT_WATCH, WATCH_ID, RoutineConfig
 from watchbill.engine.commit import Snapshot
-from watchbill.engine.context import BRIEF_READER, Context
 from watchbill.engine.state import Brief, Document, Home, Routine
 from watchbill.engine.tables import Tables, encode
+from watchbill.engine.view import BRIEF_READER, View
 from watchbill.errors import InputError, StoreError
 from watchbill.values import Json
 
@@ -58,81 +58,78 @@ def unpack(encoded: Json) -> Cargo:
     return cargo
 
 
-def assistant_of(context: Context) -> str | None:
-    return next((name for name, bot in context.config.bots.items() if bot.assistant), None)
+def assistant_of(view: View) -> str | None:
+    return next((name for name, bot in view.config.bots.items() if bot.assistant), None)
 
 
-def assistant_used(context: Context) -> bool:
-    kept = context.tables.bots.get(assistant_of(context) or "")
+def assistant_used(view: View) -> bool:
+    kept = view.tables.bots.get(assistant_of(view) or "")
     return kept is not None and (kept.spoken_to or bool(kept.notes))
 
 
-def assistant_has_routine(context: Context) -> bool:
-    assistant = assistant_of(context)
+def assistant_has_routine(view: View) -> bool:
+    assistant = assistant_of(view)
     return assistant is not None and any(
-        assistant
-        in (_next_owner(context, routine), context.specs[routine.id].bot, context.specs[routine.id].gate)
-        and not _untouched_default(context, routine)
-        for routine in declared_routines(context)
+        assistant in (_next_owner(view, routine), view.specs[routine.id].bot, view.specs[routine.id].gate)
+        and not _untouched_default(view, routine)
+        for routine in declared_routines(view)
     )
 
 
-def declared_routines(context: Context) -> list[Routine]:
-    return [routine for name, routine in context.tables.routines.items() if name in context.specs]
+def declared_routines(view: View) -> list[Routine]:
+    return [routine for name, routine in view.tables.routines.items() if name in view.specs]
 
 
-def _untouched_default(context: Context, routine: Routine) -> bool:
+def _untouched_default(view: View, routine: Routine) -> bool:
     as_made = routine.id == WATCH_ID and routine.declared == DEFAULT_WATCH and not routine.touched_by_person
-    return as_made and WATCH_ID not in context.config.routines
+    return as_made and WATCH_ID not in view.config.routines
 
 
-def _next_owner(context: Context, routine: Routine) -> str:
+def _next_owner(view: View, routine: Routine) -> str:
     """A handover that the freeze held up takes place by the move."""
-    waiting = context.tables.handovers.get(routine.id)
-    return waiting.to if waiting and waiting.to in context.config.bots else context.owner_of(routine)
+    waiting = view.tables.handovers.get(routine.id)
+    return waiting.to if waiting and waiting.to in view.config.bots else view.owner_of(routine)
 
 
-def pack(context: Context, *, with_assistant: bool, to: str = "") -> Cargo:
+def pack(view: View, *, with_assistant: bool, to: str = "") -> Cargo:
     """The brief's place in each inbox travels even if the watch does not, for the destination's own."""
-    config, home = context.config, context.tables.home
+    config, home = view.config, view.tables.home
     cargo = Cargo(
         move=home.frozen,
         origin=home.identity,
         to=to,
-        zone=str(context.zone),
+        zone=str(view.zone),
         proactive_bot=config.proactive_bot,
     )
-    stays = None if with_assistant else assistant_of(context)
+    stays = None if with_assistant else assistant_of(view)
     if stays:
         cargo.notes.append(
             f"{stays} was never used, so it and its default watch stayed behind. "
             "This home's watch reads on from where that one stopped."
         )
-    pack_bots(context, cargo, [name for name in config.bots if name != stays])
+    pack_bots(view, cargo, [name for name in config.bots if name != stays])
     readers = {BRIEF_READER}
-    for routine in declared_routines(context):
-        spec, owner = context.specs[routine.id], _next_owner(context, routine)
+    for routine in declared_routines(view):
+        spec, owner = view.specs[routine.id], _next_owner(view, routine)
         if owner != stays:
-            own = owner if routine.owner or routine.id in context.tables.handovers else None
-            cargo.add(replace(routine, declared=declaration(context, routine.id), owner=own))
-            readers.add(context.reader_of(routine.id))
+            own = owner if routine.owner or routine.id in view.tables.handovers else None
+            cargo.add(replace(routine, declared=declaration(view, routine.id), owner=own))
+            readers.add(view.reader_of(routine.id))
             if spec.uses_model and (model := config.model_for(owner, spec)):
                 cargo.models[routine.id] = model
-    pack_reading(context, cargo, readers, config.mail.keys() | config.calendars.keys())
+    pack_reading(view, cargo, readers, config.mail.keys() | config.calendars.keys())
     return cargo
 
 
-def pack_bots(context: Context, cargo: Cargo, names: list[str]) -> None:
+def pack_bots(view: View, cargo: Cargo, names: list[str]) -> None:
     for rank, name in enumerate(names):
         cargo.add(
-            replace(
-                context.bot(name), declared=as_table(context.config.bots[name]), rank=rank, busy_until=None
-            )
+            replace(view.bot(name), declared=as_table(view.config.bots[name]), rank=rank, busy_until=None)
         )
 
 
-def pack_reading(context: Context, cargo: Cargo, readers: Collection[str], sources: Collection[str]) -> None:
-    tables = context.tables
+def pack_reading(view: View, cargo: Cargo, readers: Collection[str], sources: Collection[str]) -> None:
+    tables = view.tables
     cargo.add(
         *(
             read
@@ -154,9 +151,9 @@ def as_table(section: BotConfig | RoutineConfig) -> Json:
     return section.model_dump(mode="json", exclude_defaults=True)
 
 
-def declaration(context: Context, name: str) -> Json:
+def declaration(view: View, name: str) -> Json:
     """As it could be written in another home's file."""
-    spec, folder = context.specs[name], context.config.folder
+    spec, folder = view.specs[name], view.config.folder
     try:
         declared = as_table(spec)
     except PydanticSerializationError:

@@ -1,47 +1,33 @@
-"""Turns commands and signals into events of the `move` chart. Each command is safe to repeat."""
+"""The commands of a move. Each is safe to repeat."""
 
 from watchbill.engine import inputs
-from watchbill.engine.context import Context, digest
-from watchbill.engine.machine import Concern
-from watchbill.engine.moves import cargo
-from watchbill.engine.moves.machine import MoveMachine
-from watchbill.engine.signals import Configured, RunEnded
+from watchbill.engine.moves import arrival, cargo, events
+from watchbill.engine.moves.machine import FROZEN_TOO, runs_of_arrivals
+from watchbill.engine.outputs import Reply
 from watchbill.engine.state import Move, Run
-from watchbill.errors import InputError, NotFound, Refused
+from watchbill.engine.view import View, digest
+from watchbill.errors import ConfigError, InputError, NotFound, Refused
 from watchbill.values import Json
 
-FROZEN = "This home is frozen for a move, and starts nothing. Use the other home, or `watchbill move --undo`."
-_REFUSED_WHILE_FROZEN = (
-    *(inputs.Say, inputs.Emit, inputs.RunNow, inputs.DraftReply, inputs.Dismiss, inputs.Prune),
-    *(inputs.Declare, inputs.Delete, inputs.Assign, inputs.Pause, inputs.Resume),
-)
+
+def _leaving(view: View) -> Move | None:
+    return view.tables.moves.get(view.tables.home.frozen)
 
 
-def refuse_if_frozen(context: Context, command: object) -> None:
-    if context.tables.home.frozen and isinstance(command, _REFUSED_WHILE_FROZEN):
-        raise Refused(FROZEN)
-
-
-def _leaving(context: Context) -> MoveMachine | None:
-    move = context.tables.moves.get(context.tables.home.frozen)
-    return MoveMachine(context, move) if move else None
-
-
-def _look(context: Context, _: object = None) -> None:
-    if context.tables.home.frozen and (machine := _leaving(context)):
-        machine.send(None)
-
-
-concern = Concern(settle=_look)
-concern.handlers += [(Configured, _look), (RunEnded, _look)]
-
-
-def preview(context: Context) -> Json:
+def preview(view: View) -> Json:
     """The cargo as it would be now, to ask a destination whether it fits."""
-    if (machine := _leaving(context)) and machine.document.state == "exported":
-        return cargo.pack(context, with_assistant=machine.document.with_assistant).encoded()
-    travels = cargo.assistant_used(context) or cargo.assistant_has_routine(context)
-    return cargo.pack(context, with_assistant=travels).encoded()
+    if (move := _leaving(view)) and move.state == "exported":
+        return cargo.pack(view, with_assistant=move.with_assistant).encoded()
+    travels = cargo.assistant_used(view) or cargo.assistant_has_routine(view)
+    return cargo.pack(view, with_assistant=travels).encoded()
+
+
+def arrival_of(view: View, name: str | None) -> Move:
+    known = [move for move in view.tables.moves.values() if move.arrived]
+    if name is None and not known:
+        raise NotFound("No move has arrived in this home. Run this in the destination.")
+    move = view.tables.moves.get(name) if name else max(known, key=lambda move: move.began, default=None)
+    return move or Move(id=name or "", began=view.now)
 
 
 def _waits_for(runs: list[Run]) -> str:
@@ -51,31 +37,27 @@ def _waits_for(runs: list[Run]) -> str:
     )
 
 
-@concern.on(inputs.Identify)
-def _identify(context: Context, _: inputs.Identify) -> Json:
-    return {"home": context.tables.home.identity}
+def identify(view: View, _: inputs.Identify) -> Reply:
+    yield from ()
+    return {"home": view.tables.home.identity}
 
 
-@concern.on(inputs.Freeze)
-def _freeze(context: Context, _: inputs.Freeze) -> Json:
-    if not (machine := _leaving(context)):
-        preview(context)  # Refuses what cannot travel.
-        name = f"m{digest(context.tables.home.identity, context.new_id(''), context.stamp)}"
-        machine = MoveMachine(context, Move(id=name, began=context.now))
-        machine.send("freeze")
-    return {"move": machine.document.id, "state": machine.document.state}
+def freeze(view: View, _: inputs.Freeze) -> Reply:
+    if not (move := _leaving(view)):
+        preview(view)  # Refuses what cannot travel.
+        move = Move(id=f"m{digest(view.tables.home.identity, view.new_id(''), view.stamp)}", began=view.now)
+        yield events.Freeze(move)
+    return {"move": move.id, "state": move.state}
 
 
-@concern.on(inputs.Export)
-def _export(context: Context, command: inputs.Export) -> Json:
-    if not (machine := _leaving(context)):
+def export(view: View, command: inputs.Export) -> Reply:
+    if not (move := _leaving(view)):
         raise Refused("This home is not frozen. Freeze it first.")
-    move, machine.destination = machine.document, command.to
-    if machine.send("export"):
-        return cargo.pack(context, with_assistant=move.with_assistant, to=move.to).encoded()
+    if (yield events.Export(move.id, command.to)):
+        return cargo.pack(view, with_assistant=move.with_assistant, to=move.to).encoded()
     if move.state == "draining":
         raise Refused(
-            f"The home is frozen, and the move {_waits_for(list(context.tables.runs.values()))}. "
+            f"The home is frozen, and the move {_waits_for(list(view.tables.runs.values()))}. "
             "Then repeat the move, or undo it."
         )
     raise Refused(
@@ -84,27 +66,26 @@ def _export(context: Context, command: inputs.Export) -> Json:
     )
 
 
-@concern.on(inputs.Import)
-def _import(context: Context, command: inputs.Import) -> Json:
+def import_move(view: View, command: inputs.Import) -> Reply:
     arriving = cargo.unpack(command.cargo)
-    move = context.tables.moves.get(arriving.move)
+    move = view.tables.moves.get(arriving.move)
     repeated = move is not None and move.state == "arrived"
     if move is None:
         if not (arriving.move or command.only_check):
             raise InputError("This is the preview of a move. Freeze the source, and export it.")
-        move = Move(id=arriving.move or "preview", began=context.now)
-        machine = MoveMachine(context, move)
-        machine.cargo, machine.check_only = arriving, command.only_check
-        machine.send("import")
-        if machine.refusal:
-            raise machine.refusal
+        try:
+            plan, misfit = arrival.plan_arrival(view, arriving), None
+        except ConfigError as error:
+            plan, misfit = arrival.Plan(), error
+        move = Move(id=arriving.move or "preview", began=view.now)
+        yield events.ImportMove(move, arriving, plan, misfit, command.only_check)
     elif move.state == "given-back":
         raise Refused("This move was given back. Finish the undo in its source, then move afresh.")
     elif not repeated:
         raise InputError("This home is the source of that move. Import it in the other home.")
     return {
         "move": arriving.move,
-        "home": context.tables.home.identity,
+        "home": view.tables.home.identity,
         "repeated": repeated,
         "bots": move.bots,
         "routines": list(move.routines.values()),
@@ -112,36 +93,22 @@ def _import(context: Context, command: inputs.Import) -> Json:
     }
 
 
-def arrival_of(context: Context, name: str | None) -> MoveMachine:
-    known = [move for move in context.tables.moves.values() if move.arrived]
-    if name is None and not known:
-        raise NotFound("No move has arrived in this home. Run this in the destination.")
-    move = context.tables.moves.get(name) if name else max(known, key=lambda move: move.began, default=None)
-    return MoveMachine(context, move or Move(id=name or "", began=context.now))
-
-
-@concern.on(inputs.GiveBack)
-def _give_back(context: Context, command: inputs.GiveBack) -> Json:
-    machine = arrival_of(context, command.move)
-    move = machine.document
-    if move.receipt is None and not machine.send("give_back"):
-        if machine.home_frozen():
-            raise Refused("The destination is frozen for a move of its own. Undo that one first.")
-        raise Refused(f"Giving the move back {_waits_for(machine.runs_of_arrivals())}. Then repeat the undo.")
-    assert move.receipt
+def give_back(view: View, command: inputs.GiveBack) -> Reply:
+    move = arrival_of(view, command.move)
+    if move.receipt is None and not (yield events.GiveBack(move)):
+        waits = f"Giving the move back {_waits_for(runs_of_arrivals(view, move))}. Then repeat the undo."
+        raise Refused(FROZEN_TOO if view.tables.home.frozen else waits)
     return move.receipt
 
 
-@concern.on(inputs.Undo)
-def _undo(context: Context, command: inputs.Undo) -> Json:
+def undo(view: View, command: inputs.Undo) -> Reply:
     receipt = cargo.unpack(command.receipt) if command.receipt is not None else None
-    if not (machine := _leaving(context)):
+    if not (move := _leaving(view)):
         return {"move": None, "notes": []}
-    machine.receipt, machine.force = receipt, command.force
-    if not machine.send("undo"):
+    if not (yield events.Undo(move.id, receipt, command.force)):
         cause = "That is not the home that this move arrived in" if receipt else "The move was exported"
         raise Refused(
             f"{cause}, so another home may be running these routines. Name the destination or its receipt. "
             "If no other home runs them or will, pass --force."
         )
-    return {"move": machine.document.id, "notes": machine.document.notes}
+    return {"move": move.id, "notes": move.notes}

@@ -1,345 +1,301 @@
-"""The guards and actions of the `move` chart. Each event is one commit, whatever it leads to."""
+"""The guards and actions of the `move` chart. Each command is one commit, whatever it leads to."""
 
 from contextlib import suppress
 from dataclasses import replace
-from functools import cached_property
 
 from watchbill.charts.move import MoveChart
 from watchbill.config import checks
 from watchbill.config.loading import validate
 from watchbill.config.routines import RoutineConfig
-from watchbill.engine import handover
-from watchbill.engine.context import BRIEF_READER
-from watchbill.engine.machine import Machine
-from watchbill.engine.moves import arrival, cargo, merging
+from watchbill.engine import events
+from watchbill.engine.common import found
+from watchbill.engine.events import Event
+from watchbill.engine.machine import BuiltIn
+from watchbill.engine.moves import cargo, merging
 from watchbill.engine.moves.cargo import Cargo
-from watchbill.engine.moves.stored_bots import merged
-from watchbill.engine.routines.declaring import load_specs
-from watchbill.engine.routines.machine import RoutineMachine
-from watchbill.engine.signals import Configured, LookAtHandovers, Mended, Switched, Trouble
+from watchbill.engine.moves.events import Export, ImportMove, Released, TakenIn, Undo
+from watchbill.engine.outputs import Line, Outputs
 from watchbill.engine.state import Move, Routine, Run
-from watchbill.engine.watch import sources
-from watchbill.engine.watch.setup import SetupMachine
-from watchbill.errors import ConfigError, InputError, Refused, WatchbillError
+from watchbill.engine.view import BRIEF_READER, View
+from watchbill.errors import ConfigError, InputError, Refused
 from watchbill.values import Json
 
+FROZEN_TOO = "The destination is frozen for a move of its own. Undo that one first."
 
-class MoveMachine(Machine[Move]):
-    chart = MoveChart
-    kept_when_final = True
-    # What the event in hand brought with it.
-    cargo: Cargo
-    receipt: Cargo | None = None
-    destination = ""
-    force = False
-    check_only = False
-    refusal: WatchbillError | None = None
 
-    def tags(self) -> Json:
-        return {"move": self.document.id}
+def to_review(view: View) -> list[Move]:
+    return found(view.tables.moves, view.tables.home.frozen)
 
-    def finish(self) -> None:
-        """A move that was given back is remembered, so that its archive is never imported again."""
-        if self.document.state != "given-back":
-            self.context.tables.drop(self.document)
 
-    def _routine(self, routine: Routine) -> RoutineMachine:
-        return RoutineMachine(self.context, routine)
+def tags(view: View, move: Move) -> Json:
+    return {"move": move.id}
 
-    def _reconfigure(self) -> None:
-        context = self.context
-        context.config = merged(context.file_config, context.tables.bots, context.tables.routines)
-        load_specs(context)
-        context.signals.append(Configured())
 
-    # The source
+def runs_of_arrivals(view: View, move: Move) -> list[Run]:
+    return [
+        run
+        for run in view.tables.runs.values()
+        if run.routine in move.routines.values()
+        or run.bot in move.bots
+        or (run.work.reader == BRIEF_READER and move.sources)
+    ]
 
-    def _stoppable(self) -> list[Routine]:
-        return [r for r in cargo.declared_routines(self.context) if r.state != "handed-over" and not r.run]
 
-    def routine_can_stop(self) -> bool:
-        return bool(self._stoppable())
+def _stoppable(view: View) -> list[Routine]:
+    return [each for each in cargo.declared_routines(view) if each.state != "handed-over" and not each.run]
 
-    def work_unfinished(self) -> bool:
-        return bool(self.context.tables.runs or self.context.tables.notes)
 
-    def assistant_used(self) -> bool:
-        return cargo.assistant_used(self.context)
+def _arrivals(view: View, move: Move) -> list[Routine]:
+    return [view.tables.routines[name] for name in move.routines.values() if name in view.specs]
 
-    def assistant_has_routine(self) -> bool:
-        return cargo.assistant_has_routine(self.context)
 
-    def same_destination(self) -> bool:
-        return self.destination == self.document.to
+def _own_briefings(view: View, move: Move) -> list[Routine]:
+    return [view.tables.routines[name] for name in view.briefing if name not in move.routines.values()]
 
-    def destination_let_go(self) -> bool:
-        """Any home can say that nothing arrived. Only the destination's word for that counts."""
-        receipt, move = self.receipt, self.document
-        return bool(receipt and receipt.move == move.id and (receipt.tables or receipt.origin == move.to))
 
-    def forced(self) -> bool:
-        return self.force
+def _readers(view: View, move: Move) -> list[str]:
+    brief = [] if view.config.kind == "team" else [BRIEF_READER]
+    return list(dict.fromkeys([*brief, *(view.reader_of(each.id) for each in _arrivals(view, move))]))
 
-    def freeze_home(self) -> None:
-        self.context.tables.save(self.context.tables.home).frozen = self.document.id
-        what, fix = (
-            "This home is frozen for a move, and starts nothing.",
-            "Use the other home, or `watchbill move --undo`.",
-        )
-        self.context.signals.append(Trouble("frozen", "home", what, "", fix))
 
-    def stop_routines(self) -> None:
-        for routine in self._stoppable():
-            self._routine(routine).release()
+# The source
 
-    def stop_reading(self) -> None:
-        for reader in dict.fromkeys(source.reader for source in self.context.tables.sources.values()):
-            sources.interrupt(self.context, reader)
 
-    def take_assistant(self) -> None:
-        self.document.with_assistant = True
+def routine_can_stop(view: View, move: Move, _: Event) -> bool:
+    return bool(_stoppable(view))
 
-    def bind(self) -> None:
-        self.document.to = self.destination
 
-    def take_back(self) -> None:
-        """The routines go on from where the destination stopped, on the bots that they had here."""
-        assert self.receipt
-        context, theirs = self.context, self.receipt.documents
-        briefings = [routine for name, routine in theirs.routines.items() if name in context.memory.briefing]
-        ousted = all(routine.paused_because for routine in briefings)
-        for name, routine in theirs.routines.items():
-            if name in context.specs:
-                own = context.tables.routines[name]
-                # Either it was never turned on there, or it was replaced by one that stays there, paused.
-                if routine.paused_because == "arrived" or (ousted and routine.paused_because == "replaced"):
-                    routine.paused_because = own.paused_because
-                kept = {key: getattr(own, key) for key in ("owner", "declared_bot", "assistants")}
-                declared = self._declaration_taken_back(own, routine)
-                context.tables.save(replace(routine, state="handed-over", declared=declared, **kept))
-        for name in self.receipt.deleted:
-            if name in context.specs:
-                context.tables.save(context.tables.routines[name]).paused_because = "person"
-                self.document.notes.append(f"{name} was deleted in the other home, so it is paused here.")
-        for bot in theirs.bots.values():
-            merging.merge_memory(context, bot)
-        load_specs(context)
-        merging.merge_reading(context, theirs)
+def work_unfinished(view: View, move: Move, _: Event) -> bool:
+    return bool(view.tables.runs or view.tables.notes)
 
-    def _declaration_taken_back(self, own: Routine, theirs: Routine) -> Json | None:
-        config = self.context.config
-        if theirs.declared == cargo.declaration(self.context, own.id):
-            return own.declared
-        if own.id not in config.routines:
-            with suppress(ConfigError):
-                checks.check_routine(
-                    config, own.id, validate(RoutineConfig, theirs.declared, folder=config.folder)
-                )
-                return theirs.declared
-        self.document.notes.append(
-            f"{own.id} was declared differently in the other home. This home's declaration holds."
-        )
+
+def assistant_used(view: View, move: Move, _: Event) -> bool:
+    return cargo.assistant_used(view)
+
+
+def assistant_has_routine(view: View, move: Move, _: Event) -> bool:
+    return cargo.assistant_has_routine(view)
+
+
+def same_destination(view: View, move: Move, export: Export) -> bool:
+    return export.destination == move.to
+
+
+def destination_let_go(view: View, move: Move, undo: Undo) -> bool:
+    """Any home can say that nothing arrived. Only the destination's word for that counts."""
+    receipt = undo.receipt
+    return bool(receipt and receipt.move == move.id and (receipt.tables or receipt.origin == move.to))
+
+
+def forced(view: View, move: Move, undo: Undo) -> bool:
+    return undo.force
+
+
+def freeze_home(view: View, move: Move, _: Event) -> Outputs:
+    yield events.HomeFreezes(move.id)
+
+
+def stop_routines(view: View, move: Move, _: Event) -> Outputs:
+    return (events.HandOver(routine.id) for routine in _stoppable(view))
+
+
+def stop_reading(view: View, move: Move, _: Event) -> Outputs:
+    return map(events.Interrupt, dict.fromkeys(source.reader for source in view.tables.sources.values()))
+
+
+def take_assistant(view: View, move: Move, _: Event) -> None:
+    move.with_assistant = True
+
+
+def bind(view: View, move: Move, export: Export) -> None:
+    move.to = export.destination
+
+
+def take_back(view: View, move: Move, undo: Undo) -> Outputs:
+    assert undo.receipt
+    theirs = undo.receipt.documents
+    ousted = all(routine.paused_because for routine in found(theirs.routines, *view.briefing))
+    for routine in found(theirs.routines, *view.specs):
+        own = view.tables.routines[routine.id]
+        kept = {key: getattr(own, key) for key in ("owner", "declared_bot", "assistants")}
+        # Either it was never turned on there, or it was replaced by one that stays there, paused.
+        if routine.paused_because == "arrived" or (ousted and routine.paused_because == "replaced"):
+            kept["paused_because"] = own.paused_because
+        yield events.MovedIn(replace(routine, declared=_declaration_taken_back(view, move, routine), **kept))
+    for own in found(view.tables.routines, *(name for name in undo.receipt.deleted if name in view.specs)):
+        move.notes.append(f"{own.id} was deleted in the other home, so it is paused here.")
+        yield events.MovedIn(replace(own, paused_because="person"))
+    yield from merging.memories(theirs)
+    yield events.Redeclared()
+    yield from merging.reading(view, theirs)
+
+
+def _declaration_taken_back(view: View, move: Move, theirs: Routine) -> Json | None:
+    config, own = view.config, view.tables.routines[theirs.id]
+    if theirs.declared == cargo.declaration(view, own.id):
         return own.declared
-
-    def thaw(self) -> None:
-        context = self.context
-        context.tables.save(context.tables.home).frozen = ""
-        for routine in list(context.tables.routines.values()):
-            if routine.state == "handed-over":
-                spec = context.specs.get(routine.id)
-                if spec is None or (spec.briefing and context.config.kind == "team"):
-                    routine.paused_because = routine.paused_because or "removed"
-                self._routine(routine).land()
-        context.signals += [Configured(), LookAtHandovers(), Mended("frozen", "home")]
-
-    # The destination
-
-    @cached_property
-    def _fit(self) -> arrival.Plan | ConfigError:
-        try:
-            return arrival.plan_arrival(self.context, self.cargo)
-        except ConfigError as error:
-            return error
-
-    @property
-    def plan(self) -> arrival.Plan:
-        assert isinstance(self._fit, arrival.Plan)
-        return self._fit
-
-    def _arrivals(self) -> list[Routine]:
-        names = self.document.routines.values()
-        return [self.context.tables.routines[name] for name in names if name in self.context.specs]
-
-    def _own_briefings(self) -> list[Routine]:
-        arrived = self.document.routines.values()
-        return [
-            self.context.tables.routines[name] for name in self.context.memory.briefing if name not in arrived
-        ]
-
-    def runs_of_arrivals(self) -> list[Run]:
-        move = self.document
-        return [
-            run
-            for run in self.context.tables.runs.values()
-            if run.routine in move.routines.values()
-            or run.bot in move.bots
-            or (run.reader == BRIEF_READER and move.sources)
-        ]
-
-    def team_home(self) -> bool:
-        return self.context.config.kind == "team"
-
-    def meant_for_another(self) -> bool:
-        identity = self.context.tables.home.identity
-        return self.cargo.origin == identity or self.cargo.to not in ("", identity)
-
-    def home_frozen(self) -> bool:
-        return bool(self.context.tables.home.frozen)
-
-    def does_not_fit(self) -> bool:
-        return isinstance(self._fit, ConfigError)
-
-    def namesake_running(self) -> bool:
-        return any(run.routine in self.plan.were_here for run in self.context.tables.runs.values())
-
-    def only_checking(self) -> bool:
-        return self.check_only
-
-    def addressed(self) -> bool:
-        return bool(self.cargo.to)
-
-    def brings_briefing(self) -> bool:
-        return any(routine.id in self.context.memory.briefing for routine in self._arrivals())
-
-    def arrivals_running(self) -> bool:
-        return bool(self.runs_of_arrivals())
-
-    def leave_assistant(self) -> None:
-        arrival.leave_assistant(self.cargo)
-
-    def refuse_as_misdirected(self) -> None:
-        self.refusal = InputError(
-            "This move is not for this home. If the home is its source, or was copied from it with its "
-            "state.json, choose another destination: a folder with only a watchbill.toml will do."
-        )
-
-    def refuse_as_frozen(self) -> None:
-        self.refusal = Refused("The destination is frozen for a move of its own. Undo that one first.")
-
-    def refuse_as_misfit(self) -> None:
-        error = self._fit
-        assert isinstance(error, ConfigError)
-        self.refusal = ConfigError(
-            error.key, f"the move does not fit: {error.problem}", self.context.config.file
-        )
-
-    def refuse_as_running(self) -> None:
-        self.refusal = Refused(
-            "A routine that both homes declare has an unfinished run in the destination. "
-            "Let it end or stop it, then try again."
-        )
-
-    def take_in(self) -> None:
-        context, move, plan, theirs = self.context, self.document, self.plan, self.cargo.documents
-        for name, bot in theirs.bots.items():
-            kept = merging.merge_memory(context, bot)
-            if name in plan.bots:
-                kept.declared, kept.rank = plan.bots[name].declared, plan.bots[name].rank
-        for routine in plan.routines.values():
-            context.cancel((routine.table, routine.id))
-            if waiting := context.tables.handovers.get(routine.id):
-                handover.HandoverMachine(context, waiting).send("overruled")
-            context.tables.save(routine)
-        self._reconfigure()
-        merging.merge_reading(context, theirs)
-        for thread in cargo.thread_ids(theirs.bots, theirs.routines):
-            for line in self.cargo.threads.get(thread, ()):
-                # Each home numbers its runs from 1, and a thread keeps each run's lines together.
-                runs = {key: f"{move.id}-{line[key]}" for key in ("run", "resumes") if key in line}
-                context.output.threads.setdefault(thread, []).append({"at": context.stamp} | line | runs)
-        move.routines = {name: routine.id for name, routine in plan.routines.items()}
-        move.bots, move.were_here, move.notes = list(theirs.bots), plan.were_here, plan.notes
-        move.arrived, move.declared_bots = True, list(plan.bots)
-        move.sources = sorted({source.source for source in theirs.sources.values()})
-
-    def keep_paused(self) -> None:
-        on = [routine for routine in self._arrivals() if not routine.paused_because]
-        for routine in on:
-            routine.paused_because = "arrived"
-        if on:
-            self.document.notes.append(
-                "The move names no destination, so another home could take it too. Turn on in one home only, "
-                f"with `watchbill resume`: {', '.join(routine.id for routine in on)}."
+    if own.id not in config.routines:
+        with suppress(ConfigError):
+            checks.check_routine(
+                config, own.id, validate(RoutineConfig, theirs.declared, folder=config.folder)
             )
+            return theirs.declared
+    move.notes.append(f"{own.id} was declared differently in the other home. This home's declaration holds.")
+    return own.declared
 
-    def _pause(self, routine: Routine, reason: str) -> bool:
-        machine = self._routine(routine)
-        machine.pause_reason = reason
-        return machine.send("pause")
 
-    def pause_own_briefings(self) -> None:
-        for routine in self._own_briefings():
-            if self._pause(routine, "replaced"):
-                self.document.notes.append(f"This home's own {routine.id} is paused.")
-            if waiting := self.context.tables.handovers.get(routine.id):
-                handover.HandoverMachine(self.context, waiting).send("overruled")
-        SetupMachine(self.context, self.context.tables.setup).send("look")
+def thaw(view: View, move: Move, _: Event) -> Outputs:
+    yield events.HomeThaws()
 
-    def land_routines(self) -> None:
-        context, bot = self.context, self.context.config.proactive_bot
-        for routine in self._arrivals():
-            self._routine(routine).land()
-        on = context.watch_of(BRIEF_READER)
-        for routine in self._arrivals():
-            if routine.id in context.memory.briefing and context.config.bots[bot].assistant:
-                if routine.owner == bot:
-                    routine.assistants = list(dict.fromkeys([*routine.assistants, bot]))
-                elif routine.owner == self.cargo.proactive_bot and on in (routine, None):
-                    handover.begin(context, routine, bot, by_person=False)
 
-    def let_go(self) -> None:
-        for routine in self._arrivals():
-            self._routine(routine).release()
-        for reader in self._readers():
-            sources.interrupt(self.context, reader)
+# The destination
 
-    def _readers(self) -> list[str]:
-        brief = [] if self.team_home() else [BRIEF_READER]
-        return list(dict.fromkeys([*brief, *(self.context.reader_of(r.id) for r in self._arrivals())]))
 
-    def write_receipt(self) -> None:
-        context, move = self.context, self.document
-        receipt = Cargo(move=move.id, origin=context.tables.home.identity)
-        if move.arrived:
-            for name, here in move.routines.items():
-                if here in context.specs:
-                    routine = context.tables.routines[here]
-                    receipt.add(replace(routine, id=name, declared=cargo.declaration(context, here)))
-                else:
-                    receipt.deleted.append(name)
-            cargo.pack_bots(context, receipt, [name for name in move.bots if name in context.config.bots])
-            cargo.pack_reading(context, receipt, self._readers(), move.sources)
-        move.receipt = receipt.encoded()
+def meant_for_another(view: View, move: Move, offer: ImportMove) -> bool:
+    identity = view.tables.home.identity
+    return offer.cargo.origin == identity or offer.cargo.to not in ("", identity)
 
-    def clear_out(self) -> None:
-        """Nothing here goes on with what the source is about to do again, not even this home's own watch."""
-        context, move, tables = self.context, self.document, self.context.tables
-        if set(move.sources) & (context.config.mail.keys() | context.config.calendars.keys()):
-            for routine in self._own_briefings():
-                if self._pause(routine, "moved") or routine.paused_because == "replaced":
-                    tables.save(routine).paused_because = "moved"
-            if tables.setup.state != "done":
-                SetupMachine(context, tables.setup).send("given_back")
-        for routine in self._arrivals():
-            if routine.id in move.were_here or routine.id in context.config.routines:
-                routine.paused_because = "moved"
-                self._routine(routine).land()
-            else:
-                tables.drop(routine)
-                context.signals.append(Switched(routine.id))
-        load_specs(context)
-        needed = {name for spec in context.specs.values() for name in (spec.bot, spec.gate)}
-        for name in move.declared_bots:
-            if name not in needed:
-                tables.save(context.bot(name)).declared = None
-        self._reconfigure()
+
+def frozen_too(view: View, move: Move, _: Event) -> bool:
+    return bool(view.tables.home.frozen)
+
+
+def does_not_fit(view: View, move: Move, offer: ImportMove) -> bool:
+    return offer.misfit is not None
+
+
+def namesake_running(view: View, move: Move, offer: ImportMove) -> bool:
+    return any(run.routine in offer.plan.were_here for run in view.tables.runs.values())
+
+
+def only_checking(view: View, move: Move, offer: ImportMove) -> bool:
+    return offer.only_check
+
+
+def addressed(view: View, move: Move, offer: ImportMove) -> bool:
+    return bool(offer.cargo.to)
+
+
+def brings_briefing(view: View, move: Move, _: Event) -> bool:
+    return any(routine.id in view.briefing for routine in _arrivals(view, move))
+
+
+def arrivals_running(view: View, move: Move, _: Event) -> bool:
+    return bool(runs_of_arrivals(view, move))
+
+
+def shares_sources(view: View, move: Move, _: Event) -> bool:
+    return any(name in view.config.mail or name in view.config.calendars for name in move.sources)
+
+
+def refuse_as_misdirected(view: View, move: Move, _: Event) -> None:
+    raise InputError(
+        "This move is not for this home. If the home is its source, or was copied from it with its "
+        "state.json, choose another destination: a folder with only a watchbill.toml will do."
+    )
+
+
+def refuse_as_frozen(view: View, move: Move, _: Event) -> None:
+    raise Refused(FROZEN_TOO)
+
+
+def refuse_as_misfit(view: View, move: Move, offer: ImportMove) -> None:
+    assert offer.misfit
+    raise ConfigError(offer.misfit.key, f"the move does not fit: {offer.misfit.problem}", view.config.file)
+
+
+def refuse_as_running(view: View, move: Move, _: Event) -> None:
+    raise Refused(
+        "A routine that both homes declare has an unfinished run in the destination. "
+        "Let it end or stop it, then try again."
+    )
+
+
+def take_in(view: View, move: Move, offer: ImportMove) -> Outputs:
+    plan, theirs = offer.plan, offer.cargo.documents
+    move.routines = {name: routine.id for name, routine in plan.routines.items()}
+    move.bots, move.were_here, move.notes = list(theirs.bots), plan.were_here, list(plan.notes)
+    move.arrived, move.declared_bots = True, list(plan.bots)
+    move.sources = sorted({source.source for source in theirs.sources.values()})
+    yield from merging.memories(theirs)
+    yield from (events.BotDeclared(bot.id, bot.declared, bot.rank) for bot in plan.bots.values())
+    for routine in plan.routines.values():
+        yield from (events.Overruled(routine.id), events.MovedIn(routine))
+    yield from (events.Redeclared(with_bots=True), events.ConfigRead())
+    yield from merging.reading(view, theirs)
+    for thread in cargo.thread_ids(theirs.bots, theirs.routines):
+        for line in offer.cargo.threads.get(thread, ()):
+            # Each home numbers its runs from 1, and a thread keeps each run's lines together.
+            yield Line(
+                thread, line | {key: f"{move.id}-{line[key]}" for key in ("run", "resumes") if key in line}
+            )
+    yield TakenIn(offer.cargo.proactive_bot)
+
+
+def take_in_paused(view: View, move: Move, offer: ImportMove) -> Outputs:
+    plan = offer.plan
+    on = {
+        name: replace(each, paused_because="arrived")
+        for name, each in plan.routines.items()
+        if not each.paused_because
+    }
+    note = (
+        "The move names no destination, so another home could take it too. Turn on in one home only, "
+        f"with `watchbill resume`: {', '.join(routine.id for routine in on.values())}."
+    )
+    paused = replace(plan, routines=plan.routines | on, notes=[*plan.notes, *([note] if on else [])])
+    return take_in(view, move, replace(offer, plan=paused))
+
+
+def pause_own_briefings(view: View, move: Move, _: Event) -> Outputs:
+    own = _own_briefings(view, move)
+    move.notes += [f"This home's own {routine.id} is paused." for routine in own if routine.is_on]
+    for routine in own:
+        yield from (events.Pause(routine.id, "replaced"), events.Overruled(routine.id))
+    yield events.LookAtSetup()
+
+
+def land_routines(view: View, move: Move, taken: TakenIn) -> Outputs:
+    arrivals, bot = _arrivals(view, move), view.config.proactive_bot
+    yield from (events.Landed(routine.id) for routine in arrivals)
+    yield from (
+        events.Offered(each.id, bot) for each in arrivals if each.id in view.briefing and each.owner == bot
+    )
+    yield events.RoutinesArrived([routine.id for routine in arrivals], taken.proactive_bot)
+
+
+def let_go(view: View, move: Move, _: Event) -> Outputs:
+    yield from (events.HandOver(routine.id) for routine in _arrivals(view, move))
+    yield from map(events.Interrupt, _readers(view, move))
+    yield Released()
+
+
+def write_empty_receipt(view: View, move: Move, _: Event) -> None:
+    move.receipt = Cargo(move=move.id, origin=view.tables.home.identity).encoded()
+
+
+def write_receipt(view: View, move: Move, _: Event) -> None:
+    receipt = Cargo(move=move.id, origin=view.tables.home.identity)
+    for name, here in move.routines.items():
+        if here in view.specs:
+            receipt.add(replace(view.tables.routines[here], id=name, declared=cargo.declaration(view, here)))
+        else:
+            receipt.deleted.append(name)
+    cargo.pack_bots(view, receipt, [name for name in move.bots if name in view.config.bots])
+    cargo.pack_reading(view, receipt, _readers(view, move), move.sources)
+    move.receipt = receipt.encoded()
+
+
+def stop_watching(view: View, move: Move, _: Event) -> Outputs:
+    yield from (events.Pause(routine.id, "moved") for routine in _own_briefings(view, move))
+    yield events.WatchGivenBack()
+
+
+def clear_out(view: View, move: Move, _: Event) -> Outputs:
+    yield from (events.GivenBack(each.id, each.id in move.were_here) for each in _arrivals(view, move))
+    yield events.Redeclared()
+    yield from map(events.BotGivenBack, move.declared_bots)
+    yield from (events.Redeclared(with_bots=True), events.ConfigRead())
+
+
+machine = BuiltIn(MoveChart, Move, globals())

@@ -1,123 +1,93 @@
-"""Turns commands and signals into events of the `routine` chart."""
+"""The commands about one routine. Where its chart takes no transition, they say why."""
 
-from watchbill.engine.bots import must_exist
-from watchbill.engine.context import Context
-from watchbill.engine.inputs import Emit, Pause, Resume, RunNow
-from watchbill.engine.machine import Concern
-from watchbill.engine.routines.events import emit
-from watchbill.engine.routines.machine import RoutineMachine
-from watchbill.engine.signals import Checked, CheckNow, ClockSetBack, PersonActive, RunEnded, Started
-from watchbill.errors import Refused
+from watchbill.config import checks
+from watchbill.config.fields import parse_id
+from watchbill.config.loading import blaming, validate
+from watchbill.config.routines import SCHEDULE_KEYS, RoutineConfig
+from watchbill.engine import events, inputs
+from watchbill.engine.common import must_exist
+from watchbill.engine.outputs import Reply
+from watchbill.engine.routines.declaring import check_if_new
+from watchbill.engine.routines.guards import is_withdrawn
+from watchbill.engine.state import Routine
+from watchbill.engine.view import View
+from watchbill.errors import InputError, Refused
 from watchbill.values import Json
 
-MAX_ENDING_TEXT = 4_000
 
-concern = Concern()
-
-
-def machine_of(context: Context, name: str) -> RoutineMachine:
-    must_exist(name, "routine", context.specs)
-    return RoutineMachine(context, context.tables.routines[name])
+def _routine(view: View, name: str) -> Routine:
+    must_exist(name, "routine", view.specs)
+    return view.tables.routines[name]
 
 
-def _answer(machine: RoutineMachine) -> Json:
-    routine = machine.document
-    return {"routine": routine.id, "state": routine.state, "run": machine.started or routine.run}
-
-
-def _refuse_if_handed_over(machine: RoutineMachine) -> None:
-    if machine.document.state == "handed-over":
-        raise Refused(f"{machine.document.id} is being handed over, or has moved. See `watchbill status`.")
-
-
-@concern.on(Pause)
-def _pause(context: Context, command: Pause) -> Json:
-    machine = machine_of(context, command.routine)
-    _refuse_if_handed_over(machine)
-    machine.send("pause")
-    return _answer(machine)
-
-
-@concern.on(Resume)
-def _resume(context: Context, command: Resume) -> Json:
-    machine = machine_of(context, command.routine)
-    _refuse_if_handed_over(machine)
-    if machine.spec.briefing and context.config.kind == "team":
-        raise Refused("A team home has no brief, so its briefing routines stay paused.")
-    if not machine.send("resume") and machine.document.state == "paused":
-        raise Refused(f"{command.routine} has expired. Move or remove its `expires` to let it run again.")
-    return _answer(machine)
-
-
-@concern.on(RunNow)
-def _run_now(context: Context, command: RunNow) -> Json:
-    machine = machine_of(context, command.routine)
-    _refuse_if_handed_over(machine)
-    machine.by_hand = True
-    before, full = machine.document.run, machine.overlap_parallel() and machine.instances_full()
-    if not machine.send("fire"):
+def _stored_routine(view: View, name: str) -> Routine:
+    routine = _routine(view, name)
+    if name in view.config.routines:
         raise Refused(
-            f"{command.routine} is paused{' and its run is unfinished' if before else ''}. Resume it first."
+            f"{name} is declared in {view.config.file or 'the config'}. Change it there, or pause it."
         )
-    return _answer(machine) | {"overlapped": (before is not None and not machine.has_checks()) or full}
+    return routine
 
 
-@concern.on(CheckNow)
-def _check_now(context: Context, signal: CheckNow) -> None:
-    _run_now(context, RunNow(signal.routine))
+def _answer(routine: Routine) -> Json:
+    if routine.state == "handed-over":
+        raise Refused(f"{routine.id} is being handed over, or has moved. See `watchbill status`.")
+    return {"routine": routine.id, "state": routine.state, "run": routine.run}
 
 
-@concern.on(RunEnded)
-def _run_ended(context: Context, ended: RunEnded) -> None:
-    run = ended.run
-    routine = context.tables.routines.get(run.routine or "")
-    if routine is None or (routine.run != run.id and run.kind != "workflow"):
-        return
-    machine = RoutineMachine(context, routine)
-    machine.ended = ended
-    machine.send("run_ended" if routine.run == run.id else "instance_ended")
-    if ended.too_long:
-        return
-    succeeded = ended.outcome in ("quiet", "notify", "act")
-    for ending in ("ended", "succeeded" if succeeded else "failed" if ended.outcome == "failed" else None):
-        event = f"{routine.id}.{ending}"
-        if ending and (event in context.memory.listeners or event in context.memory.followers):
-            data = {"run": run.id, "outcome": ended.outcome, "text": ended.text[:MAX_ENDING_TEXT]}
-            rounds = run.rounds | {routine.id: run.rounds.get(routine.id, 0) + 1}
-            emit(context, Emit(event, data, run.confined, rounds=rounds))
+def pause(view: View, command: inputs.Pause) -> Reply:
+    routine = _routine(view, command.routine)
+    yield events.Pause(routine.id, "person")
+    return _answer(routine)
 
 
-@concern.on(Checked)
-def _checked(context: Context, signal: Checked) -> None:
-    if routine := context.watch_of(signal.reader):
-        RoutineMachine(context, routine).send("checked")
+def resume(view: View, command: inputs.Resume) -> Reply:
+    routine = _routine(view, command.routine)
+    yield events.Resume(routine.id)
+    if routine.state == "paused" and is_withdrawn(view, routine.id):
+        raise Refused("A team home has no brief, so its briefing routines stay paused.")
+    if routine.state == "paused":
+        raise Refused(f"{routine.id} has expired. Move or remove its `expires` to let it run again.")
+    return _answer(routine)
 
 
-@concern.on(PersonActive)
-def _restart_idle_clocks(context: Context, _: PersonActive) -> None:
-    for name in context.memory.idlers:
-        machine = machine_of(context, name)
-        routine = machine.document
-        if routine.last_slot and routine.last_slot > context.now:
-            # The clock was set back, and a slot of an earlier stretch must not pass for this one's.
-            context.tables.save(routine).last_slot = context.now
-        machine.send("rescheduled")
+def run_now(view: View, command: inputs.RunNow) -> Reply:
+    routine, spec = _routine(view, command.routine), view.specs[command.routine]
+    before, runs = routine.run, {run.id for run in view.tables.runs_of(routine.id)}
+    taken = yield events.FireNow(routine.id)
+    answer = _answer(routine)
+    if not taken:
+        raise Refused(
+            f"{routine.id} is paused{' and its run is unfinished' if before else ''}. Resume it first."
+        )
+    if not spec.parallel:
+        return answer | {"overlapped": before is not None and not spec.checks}
+    started = [run.id for run in view.tables.runs_of(routine.id) if run.id not in runs]
+    return answer | {"run": started[-1] if started else None, "overlapped": not started}
 
 
-@concern.on(ClockSetBack)
-def _check_clock(context: Context, _: ClockSetBack) -> None:
-    for name in context.specs if context.attending else ():
-        if routine := context.tables.routines.get(name):
-            RoutineMachine(context, routine).send("clock_back")
+def declare(view: View, command: inputs.Declare) -> Reply:
+    name, config = command.routine, view.config
+    try:
+        parse_id(name)
+    except ValueError as error:
+        raise InputError(str(error)) from None
+    if command.new and name in view.specs:
+        raise Refused(f"There is a routine {name!r} already. Change that one, or choose another id.")
+    before = {} if command.new else _stored_routine(view, name).declared or {}
+    if command.keys.keys() & SCHEDULE_KEYS:
+        before = {key: value for key, value in before.items() if key not in SCHEDULE_KEYS}
+    declared = {key: value for key, value in (before | command.keys).items() if value is not None}
+    with blaming("", f"routines.{name}"):
+        spec = validate(RoutineConfig, declared, folder=config.folder)
+    checks.check_routine_count(config, len(view.specs.keys() | {name}))
+    checks.check_routine(config, name, spec)
+    check_if_new(view, config, name, spec)
+    yield events.Declare(name, declared, by_person=True)
+    next_slot = view.tables.routines[name].next_slot
+    return {"routine": name, "next_slot": next_slot and next_slot.isoformat()}
 
 
-@concern.on(Started)
-def _pick_up(context: Context, _: Started) -> None:
-    if not context.attending:
-        return
-    for name in context.specs:
-        machine = machine_of(context, name)
-        if context.mode != "wake" or machine.document.state == "checking":
-            machine.send("restarted")
-        if machine.document.state == "waiting-busy" and not machine.has_checklist():
-            machine.bot_freed()
+def delete(view: View, command: inputs.Delete) -> Reply:
+    yield events.Delete(_stored_routine(view, command.routine).id)
+    return {"routine": command.routine, "deleted": True}

@@ -1,20 +1,18 @@
-"""The guards of the `routine` chart."""
+"""The guards of the `routine` chart, and what they read."""
 
 import re
 from datetime import datetime, timedelta
 
-from watchbill.config.routines import RoutineConfig
-from watchbill.engine.bots import is_busy
-from watchbill.engine.context import digest
-from watchbill.engine.effects import ChecklistRead
-from watchbill.engine.inputs import Emit
-from watchbill.engine.machine import Machine
-from watchbill.engine.routines.slots import Due, Schedule
-from watchbill.engine.signals import RunEnded
+from watchbill.engine import events
+from watchbill.engine.common import found
+from watchbill.engine.events import Event, OfRun
+from watchbill.engine.queries import batch
+from watchbill.engine.queries.bots import is_busy
+from watchbill.engine.routines.events import Checked, Claim, Failed, Fire, Slot
+from watchbill.engine.routines.slots import Schedule
 from watchbill.engine.state import Routine
-from watchbill.engine.watch import batch
+from watchbill.engine.view import BRIEF_READER, View, digest
 from watchbill.times.parsing import in_utc
-from watchbill.values import Failure
 
 DAY = timedelta(hours=24)
 _COMMENT = re.compile(r"<!--(?:(?!<!--).)*?-->", re.DOTALL)
@@ -25,191 +23,336 @@ _BARE_MARKUP = re.compile(
 """A code fence, a rule, or an item with nothing in it."""
 
 
-class RoutineGuards(Machine[Routine]):
-    # What the event in hand brought with it.
-    due: Due
-    ended: RunEnded
-    failure: Failure | None = None
-    read = ChecklistRead()
-    by_hand = False
-    emitted: Emit
+def schedule_of(view: View, routine: Routine) -> Schedule:
+    spec = view.specs[routine.id]
+    return Schedule(routine.id, spec, view.zone_of(spec))
 
-    @property
-    def spec(self) -> RoutineConfig:
-        return self.context.specs[self.document.id]
 
-    @property
-    def owner(self) -> str:
-        return self.context.owner_of(self.document)
+def expiry_of(view: View, routine: Routine) -> datetime | None:
+    spec = view.specs[routine.id]
+    return spec.expires and in_utc(spec.expires, view.zone_of(spec))
 
-    @property
-    def gate(self) -> str | None:
-        """The bot that it waits for. A command or a call has none, unless it names one."""
-        spec = self.spec
-        if spec.workflow:
-            return None  # Each of its prompts waits by itself.
-        return spec.gate or (self.owner if self.document.owner or spec.uses_model else None)
 
-    @property
-    def schedule(self) -> Schedule:
-        return Schedule(self.document.id, self.spec, self.context.zone_of(self.spec))
+def awaited_bot(view: View, routine: Routine) -> str | None:
+    """A command or a call has none, unless it names one. Each prompt of a workflow waits by itself."""
+    spec = view.specs.get(routine.id)
+    if spec is None or spec.workflow:
+        return None
+    return spec.gate or (view.owner_of(routine) if routine.owner or spec.uses_model else None)
 
-    @property
-    def expiry(self) -> datetime | None:
-        spec = self.spec
-        return spec.expires and in_utc(spec.expires, self.context.zone_of(spec))
 
-    @property
-    def cause(self) -> str:
-        """What makes two failures the same one. A watch's whole streak is one."""
-        assert self.failure
-        return (
-            "streak"
-            if self.has_checks()
-            else digest(self.failure.kind, re.sub(r"\d[\d,.]*", "", self.failure.cause))
-        )
+def is_withdrawn(view: View, name: str) -> bool:
+    spec = view.specs.get(name)
+    return spec is None or (spec.briefing and view.config.kind == "team")
 
-    def late(self, slot: datetime | None) -> bool:
-        return slot is not None and self.now - slot > max(self.spec.max_late, self.limits.on_time)
 
-    def other_briefings_on(self) -> list[Routine]:
-        routines = (self.context.tables.routines.get(name) for name in self.context.memory.briefing)
-        return [
-            r for r in routines if r and r is not self.document and r.state not in ("paused", "handed-over")
-        ]
+def is_late(view: View, routine: Routine, slot: datetime | None) -> bool:
+    return slot is not None and view.now - slot > max(view.specs[routine.id].max_late, view.limits.on_time)
 
-    def has_checks(self) -> bool:
-        spec = self.context.specs.get(self.document.id)
-        return spec is not None and bool(spec.checks)
 
-    def has_checklist(self) -> bool:
-        return self.spec.checklist is not None
+def by_hand(event: Event) -> bool:
+    return type(event) is events.FireNow or (type(event) is Fire and event.by_hand)
 
-    def is_task(self) -> bool:
-        return self.spec.kind == "task"
 
-    def on_time(self) -> bool:
-        return self.now - self.due.newest[-1] <= self.limits.on_time
+def room_for_instances(view: View, routine: Routine) -> int:
+    return view.limits.max_instances - sum(run.kind == "workflow" for run in view.tables.runs_of(routine.id))
 
-    def catch_up_last(self) -> bool:
-        return self.spec.catch_up == "last"
 
-    def catch_up_all(self) -> bool:
-        return self.spec.catch_up == "all"
+def cause_of(view: View, routine: Routine, failed: Failed) -> str:
+    """What makes two failures the same one. A watch's whole streak is one."""
+    words = re.sub(r"\d[\d,.]*", "", failed.failure.cause)
+    return "streak" if is_watch(view, routine, failed) else digest(failed.failure.kind, words)
 
-    def too_late(self) -> bool:
-        return self.late(self.due.newest[-1])
 
-    def queued_too_late(self) -> bool:
-        return self.late(self.document.queued[0])
+# What it is
 
-    def waited_too_late(self) -> bool:
-        return self.late(self.document.slot)
 
-    def outside_hours(self) -> bool:
-        hours = self.spec.active_hours
-        return hours is not None and not self.by_hand and not hours.holds(self.now, self.schedule.zone)
+def is_watch(view: View, routine: Routine, _: Event) -> bool:
+    spec = view.specs.get(routine.id)
+    return spec is not None and bool(spec.checks)
 
-    def hours_ended(self) -> bool:
-        """A slot that was outside them from the start was fired by hand."""
-        hours, slot = self.spec.active_hours, self.document.slot
-        return bool(hours and slot and hours.holds(slot, self.schedule.zone)) and self.outside_hours()
 
-    def overlap(self) -> bool:
-        return self.document.slot is not None or self.run_unfinished()
+def is_heartbeat(view: View, routine: Routine, _: Event) -> bool:
+    return view.specs[routine.id].checklist is not None
 
-    def overlap_queues(self) -> bool:
-        return self.spec.overlap == "queue" or (self.spec.on is not None and not self.by_hand)
 
-    def overlap_parallel(self) -> bool:
-        return self.spec.parallel
+def is_task(view: View, routine: Routine, _: Event) -> bool:
+    return view.specs[routine.id].kind == "task"
 
-    def room_for_instances(self) -> int:
-        runs = self.context.tables.runs_of(self.document.id)
-        return self.limits.max_instances - sum(run.kind == "workflow" for run in runs)
 
-    def instances_full(self) -> bool:
-        return self.room_for_instances() <= 0
+# Slots
 
-    def slot_queued(self) -> bool:
-        return bool(self.document.queued)
 
-    def busy(self) -> bool:
-        return self.read.gate_busy or (self.gate is not None and is_busy(self.context, self.gate))
+def on_time(view: View, routine: Routine, slot: Slot) -> bool:
+    return view.now - slot.due.newest[-1] <= view.limits.on_time
 
-    def waited_enough(self) -> bool:
-        if self.has_checklist():
-            return self.document.deferrals >= self.limits.max_deferrals
-        since = self.document.waiting_since
-        return not self.has_checks() and since is not None and self.reached(since + self.limits.busy_wait)
 
-    def items_wait(self) -> bool:
-        return self.has_checks() and batch.any_waiting(self.context, self.document)
+def catch_up_last(view: View, routine: Routine, _: Event) -> bool:
+    return view.specs[routine.id].catch_up == "last"
 
-    def nothing_new(self) -> bool:
-        return self.has_checks() and not self.items_wait()
 
-    def throttle(self) -> bool:
-        recent = [start for start in self.document.recent_runs if self.now - start < DAY]
-        return self.has_checks() and len(recent) >= self.limits.runs_per_day
+def catch_up_all(view: View, routine: Routine, _: Event) -> bool:
+    return view.specs[routine.id].catch_up == "all"
 
-    def checklist_unreadable(self) -> bool:
-        return self.has_checklist() and self.failure is not None
 
-    def checklist_empty(self) -> bool:
-        text = _BARE_MARKUP.sub("", _HEADING.sub("", _COMMENT.sub("", self.read.text)))
-        return self.has_checklist() and not text.strip()
+def too_late(view: View, routine: Routine, slot: Slot) -> bool:
+    return is_late(view, routine, slot.due.newest[-1])
 
-    def batch_too_long(self) -> bool:
-        return self.ended.too_long
 
-    def looping(self) -> bool:
-        return self.emitted.rounds.get(self.document.id, 0) >= self.limits.max_rounds
+def queued_too_late(view: View, routine: Routine, _: Event) -> bool:
+    return is_late(view, routine, routine.queued[0])
 
-    def far_ahead(self, moment: datetime | None) -> bool:
-        return moment is not None and moment > self.now + self.limits.clock_error
 
-    def clock_was_wrong(self) -> bool:
-        routine, spec = self.document, self.spec
-        leapt = routine.gap is not None and routine.gap[0] <= self.now and self.far_ahead(routine.gap[1])
-        # Only a slot of the calendar can come a second time.
-        free = bool(spec.on or spec.idle or spec.checks) and self.far_ahead(routine.last_slot)
-        return leapt or free or self.far_ahead(routine.created)
+def waited_too_late(view: View, routine: Routine, _: Event) -> bool:
+    return is_late(view, routine, routine.slot)
 
-    def held_by_clock(self) -> bool:
-        return self.document.next_slot is not None and self.far_ahead(self.document.last_slot)
 
-    def planned_too_far(self) -> bool:
-        routine, spec = self.document, self.spec
-        if not (routine.next_slot and self.far_ahead(routine.next_slot)) or spec.at or spec.idle:
-            return False
-        first = self.schedule.first_after(max(self.now, routine.last_slot or self.now), routine.created)
-        return first is None or self.far_ahead(self.now + (routine.next_slot - first))
+def outside_hours(view: View, routine: Routine, event: Event) -> bool:
+    spec = view.specs[routine.id]
+    hours = spec.active_hours
+    return hours is not None and not by_hand(event) and not hours.holds(view.now, view.zone_of(spec))
 
-    def backoff(self) -> bool:
-        return self.has_checks() and self.ended.outcome in ("failed", "stopped", "escalation-blocked")
 
-    def backoff_left(self) -> bool:
-        return (
-            self.document.failures > 0
-            and self.document.retry_at is not None
-            and self.document.retry_at > self.now
-        )
+def hours_ended(view: View, routine: Routine, event: Event) -> bool:
+    """A slot that was outside them from the start was fired by hand."""
+    spec, slot = view.specs[routine.id], routine.slot
+    began_within = spec.active_hours and slot and spec.active_hours.holds(slot, view.zone_of(spec))
+    return bool(began_within) and outside_hours(view, routine, event)
 
-    def new_cause(self) -> bool:
-        return self.cause not in self.document.causes_told
 
-    def expired(self) -> bool:
-        return self.reached(self.expiry)
+def overlap(view: View, routine: Routine, _: Event) -> bool:
+    return routine.slot is not None or routine.run is not None
 
-    def run_unfinished(self) -> bool:
-        return self.document.run is not None
 
-    def handover_waits(self) -> bool:
-        return self.document.id in self.context.tables.handovers or bool(self.context.tables.home.frozen)
+def overlap_queues(view: View, routine: Routine, event: Event) -> bool:
+    spec = view.specs[routine.id]
+    return spec.overlap == "queue" or (spec.on is not None and not by_hand(event))
 
-    def was_paused(self) -> bool:
-        return bool(self.document.paused_because)
 
-    def one_on_at_a_time(self) -> bool:
-        return self.spec.briefing and bool(self.other_briefings_on())
+def overlap_parallel(view: View, routine: Routine, _: Event) -> bool:
+    return view.specs[routine.id].parallel
+
+
+def instances_full(view: View, routine: Routine, _: Event) -> bool:
+    return room_for_instances(view, routine) <= 0
+
+
+def slot_queued(view: View, routine: Routine, _: Event) -> bool:
+    return bool(routine.queued)
+
+
+def repeat_asked(view: View, routine: Routine, event: Event) -> bool:
+    waits = bool(routine.cut_off) and f"unfinished:{routine.id}" in view.tables.problems
+    return waits and by_hand(event) and is_task(view, routine, event)
+
+
+def looping(view: View, routine: Routine, triggered: events.Triggered) -> bool:
+    return triggered.rounds.get(routine.id, 0) >= view.limits.max_rounds
+
+
+# Checking and waiting
+
+
+def busy(view: View, routine: Routine, event: Event) -> bool:
+    bot = awaited_bot(view, routine)
+    gate_busy = type(event) is Checked and event.read is not None and event.read.gate_busy
+    return gate_busy or (bot is not None and is_busy(view, bot))
+
+
+def waited_enough(view: View, routine: Routine, event: Event) -> bool:
+    if is_heartbeat(view, routine, event):
+        return routine.deferrals >= view.limits.max_deferrals
+    return view.reached(routine.waiting_since and routine.waiting_since + view.limits.busy_wait)
+
+
+def still_reading(view: View, routine: Routine, read: events.SourceRead) -> bool:
+    return view.tables.size("reading_for", read.reader) > 0
+
+
+def items_wait(view: View, routine: Routine, event: Event) -> bool:
+    return is_watch(view, routine, event) and batch.any_waiting(view, routine)
+
+
+def nothing_new(view: View, routine: Routine, event: Event) -> bool:
+    return is_watch(view, routine, event) and not batch.any_waiting(view, routine)
+
+
+def throttle(view: View, routine: Routine, event: Event) -> bool:
+    recent = sum(view.now - start < DAY for start in routine.recent_runs)
+    return is_watch(view, routine, event) and recent >= view.limits.runs_per_day
+
+
+def checklist_unreadable(view: View, routine: Routine, checked: Checked) -> bool:
+    return checked.failure is not None
+
+
+def checklist_empty(view: View, routine: Routine, checked: Checked) -> bool:
+    text = _BARE_MARKUP.sub("", _HEADING.sub("", _COMMENT.sub("", checked.read.text if checked.read else "")))
+    return is_heartbeat(view, routine, checked) and not text.strip()
+
+
+def woken(view: View, routine: Routine, _: Event) -> bool:
+    return view.mode == "wake"
+
+
+# The end of a run
+
+
+def own_run(view: View, routine: Routine, ended: OfRun) -> bool:
+    return routine.run == ended.run.id
+
+
+def was_instance(view: View, routine: Routine, ended: OfRun) -> bool:
+    return ended.run.kind == "workflow"
+
+
+def was_draft(view: View, routine: Routine, ended: OfRun) -> bool:
+    return ended.run.kind == "draft"
+
+
+def run_wrote(view: View, routine: Routine, ended: OfRun) -> bool:
+    return ended.run.wrote
+
+
+def run_stopped(view: View, routine: Routine, ended: OfRun) -> bool:
+    return ended.run.state == "stopped"
+
+
+def run_blocked(view: View, routine: Routine, ended: OfRun) -> bool:
+    return ended.run.state == "blocked"
+
+
+def needs_repeat(view: View, routine: Routine, ended: OfRun) -> bool:
+    run, spec = ended.run, view.specs.get(routine.id)
+    own_period = bool(run.work.events) or (spec is not None and spec.catch_up == "all")
+    has_data = any(event["data"] is not None for event in run.work.events)
+    return not is_watch(view, routine, ended) and (has_data or (own_period and run.id in run.loop.doubtful))
+
+
+def batch_too_long(view: View, routine: Routine, ended: OfRun) -> bool:
+    return ended.run.too_long
+
+
+def backoff(view: View, routine: Routine, ended: OfRun) -> bool:
+    return is_watch(view, routine, ended) and not ended.run.succeeded
+
+
+def new_cause(view: View, routine: Routine, failed: Failed) -> bool:
+    return cause_of(view, routine, failed) not in routine.causes_told
+
+
+# The clock
+
+
+def clock_was_wrong(view: View, routine: Routine, _: Event) -> bool:
+    spec, gap = view.specs[routine.id], routine.gap
+    leapt = gap is not None and gap[0] <= view.now and view.far_ahead(gap[1])
+    # Only a slot of the calendar can come a second time.
+    free = bool(spec.on or spec.idle or spec.checks) and view.far_ahead(routine.last_slot)
+    return leapt or free or view.far_ahead(routine.created)
+
+
+def held_by_clock(view: View, routine: Routine, _: Event) -> bool:
+    return routine.next_slot is not None and view.far_ahead(routine.last_slot)
+
+
+def planned_too_far(view: View, routine: Routine, _: Event) -> bool:
+    spec, now = view.specs[routine.id], view.now
+    if not (routine.next_slot and view.far_ahead(routine.next_slot)) or spec.at or spec.idle:
+        return False
+    first = schedule_of(view, routine).first_after(max(now, routine.last_slot or now), routine.created)
+    return first is None or view.far_ahead(now + (routine.next_slot - first))
+
+
+def waits_for_clock(view: View, routine: Routine, _: Event) -> bool:
+    return "clock:home" in view.tables.problems and not view.reached(routine.last_slot or view.now)
+
+
+def last_slot_ahead(view: View, routine: Routine, _: Event) -> bool:
+    return view.far_ahead(routine.last_slot)
+
+
+# On and off
+
+
+def expired(view: View, routine: Routine, _: Event) -> bool:
+    return view.reached(expiry_of(view, routine))
+
+
+def run_unfinished(view: View, routine: Routine, _: Event) -> bool:
+    return routine.run is not None
+
+
+def was_paused(view: View, routine: Routine, _: Event) -> bool:
+    return bool(routine.paused_because)
+
+
+def replacement_leaves(view: View, routine: Routine, pause: events.Pause) -> bool:
+    return (pause.reason, routine.paused_because) == ("moved", "replaced")
+
+
+def briefing_on_its_way(view: View, routine: Routine, claim: Claim) -> bool:
+    handovers = found(view.tables.handovers, *view.briefing)
+    on_its_way = any(handover.state == "noticed" and handover.was_on for handover in handovers)
+    return claim.as_new and view.specs[routine.id].briefing and on_its_way
+
+
+def one_on_at_a_time(view: View, routine: Routine, _: Event) -> bool:
+    return view.specs[routine.id].briefing and bool(view.other_briefings_on(routine.id))
+
+
+def on_already(view: View, routine: Routine, claim: Claim) -> bool:
+    return claim.by_config and view.watch_of(BRIEF_READER) is routine
+
+
+# Its declaration and its owner
+
+
+def withdrawn(view: View, routine: Routine, _: Event) -> bool:
+    return is_withdrawn(view, routine.id)
+
+
+def undeclared(view: View, routine: Routine, _: Event) -> bool:
+    return routine.id not in view.specs
+
+
+def is_new(view: View, routine: Routine, _: Event) -> bool:
+    return not routine.schedule and routine.is_on
+
+
+def bot_changed(view: View, routine: Routine, _: Event) -> bool:
+    spec = view.specs[routine.id]
+    return routine.declared_bot != spec.bot or (spec.briefing and routine.owner not in view.config.bots)
+
+
+def has_handover(view: View, routine: Routine, _: Event) -> bool:
+    return routine.id in view.tables.handovers
+
+
+def paused_by_config(view: View, routine: Routine, _: Event) -> bool:
+    return routine.paused_because in ("removed", "expired")
+
+
+def schedule_changed(view: View, routine: Routine, _: Event) -> bool:
+    return routine.schedule != schedule_of(view, routine).fingerprint()
+
+
+def handover_waits(view: View, routine: Routine, _: Event) -> bool:
+    return routine.id in view.tables.handovers or bool(view.tables.home.frozen)
+
+
+def backoff_left(view: View, routine: Routine, _: Event) -> bool:
+    return routine.failures > 0 and routine.retry_at is not None and routine.retry_at > view.now
+
+
+def same_schedule(view: View, routine: Routine, event: Event) -> bool:
+    return not (is_watch(view, routine, event) or schedule_changed(view, routine, event))
+
+
+def declared_here(view: View, routine: Routine, given_back: events.GivenBack) -> bool:
+    return given_back.was_here or routine.id in view.config.routines
+
+
+def new_assistant(view: View, routine: Routine, offered: events.Offered) -> bool:
+    bot = view.config.bots.get(offered.bot)
+    return bot is not None and bot.assistant and offered.bot not in routine.assistants

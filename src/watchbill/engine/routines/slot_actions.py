@@ -2,209 +2,223 @@
 
 from datetime import datetime, timedelta
 
-from watchbill.engine.routines.guards import RoutineGuards
+from watchbill.engine import events
+from watchbill.engine.events import Event, Triggered
+from watchbill.engine.outputs import Outputs, Record
+from watchbill.engine.routines.events import Fire, Rescheduled, Slot
+from watchbill.engine.routines.guards import is_late, schedule_of
 from watchbill.engine.routines.slots import offset_of, slots_owed
-from watchbill.engine.signals import Mended, Trouble
+from watchbill.engine.state import Routine
+from watchbill.engine.view import View
 from watchbill.times import wording
-from watchbill.values import Json
 
 MAX_MERGED_EVENTS = 20
 
 
-class SlotActions(RoutineGuards):
-    firing: datetime | None = None
-    """The slot that a `fire` is for."""
+def count(routine: Routine, what: str, number: int = 1) -> None:
+    routine.counts[what] = routine.counts.get(what, 0) + number
 
-    def tags(self) -> Json:
-        return {"routine": self.document.id, "bot": self.context.owner_of(self.document)}
 
-    def _count(self, what: str, number: int = 1) -> None:
-        self.document.counts[what] = self.document.counts.get(what, 0) + number
+def skip(routine: Routine, reason: str, slots: int = 1, **detail: str) -> Outputs:
+    if slots > 0:
+        count(routine, f"skip:{reason}", slots)
+        yield Record("skip", {"slots": slots, "reason": reason, **detail})
 
-    def _skip(self, reason: str, slots: int = 1, **detail: str) -> None:
-        if slots > 0:
-            self._count(f"skip:{reason}", slots)
-            self.context.record("skip", self.tags(), slots=slots, reason=reason, **detail)
-            if reason == "missed" and detail.get("cause") not in ("paused", "rescheduled", "caught-up"):
-                self._report_missed(slots, detail["cause"])
 
-    def _report_missed(self, slots: int, cause: str) -> None:
-        name, only = self.document.id, self.spec.at is not None
-        self.context.signals.append(
-            Trouble(
-                "missed",
-                name,
-                f"{name} missed {'its only slot' if only else wording.count(slots, 'slot')}.",
-                "Its bot was busy." if cause == "busy" else "Watchbill was asleep or down.",
-                f"Run it now with `watchbill run {name}`.",
-                routine=name,
-                notice="message" if only else "brief",
-            )
-        )
+def miss(view: View, routine: Routine, slots: int, cause: str) -> Outputs:
+    """Skips them, and lists that as a problem."""
+    name, only = routine.id, view.specs[routine.id].at is not None
+    what = f"{name} missed {'its only slot' if only else wording.count(slots, 'slot')}."
+    why = "Its bot was busy." if cause == "busy" else "Watchbill was asleep or down."
+    fix = f"Run it now with `watchbill run {name}`."
+    yield from skip(routine, "missed", slots, cause=cause)
+    yield events.Trouble("missed", name, what, why, fix, name, "message" if only else "brief")
 
-    def _put_down_slot(self) -> None:
-        routine = self.document
-        routine.slot = routine.waiting_since = routine.retry_at = None
-        routine.deferrals = 0
 
-    def _drop_events(self) -> None:
-        if not self.document.next_slot or not self.spec.on:
-            self.document.events, self.document.confined, self.document.rounds = [], False, {}
+def slot_of(view: View, routine: Routine, event: Event) -> datetime:
+    return routine.slot or (event.slot if type(event) is Fire else view.now)
 
-    def _pass_slots(self) -> None:
-        routine, before = self.document, self.document.last_slot or self.document.created
-        late = routine.next_slot is not None and self.now - routine.next_slot > self.limits.on_time
-        if late and self.now - before > self.limits.clock_error:
-            routine.gap = before, self.now
-        self.document.last_slot, self.document.next_slot = self.due.newest[-1], self.due.following
-        if self.spec.on:
-            self.document.last_slot = self.now
 
-    def _give_up_due_slots(self) -> int:
-        routine = self.document
-        owed = slots_owed(routine.schedule, routine.next_slot, self.now)
-        if owed:
-            routine.last_slot = self.now
-        return owed
+def put_down_slot(routine: Routine) -> None:
+    routine.slot = routine.waiting_since = routine.retry_at = None
+    routine.deferrals = 0
 
-    def _fire(self, slot: datetime) -> None:
-        self.firing = slot
-        self.then("fire")
 
-    def merge_slots(self) -> None:
-        self._pass_slots()
-        self._fire(self.now)
+def drop_events(view: View, routine: Routine) -> None:
+    """Unless they have a slot of their own ahead."""
+    if not routine.next_slot or not view.specs[routine.id].on:
+        routine.events, routine.confined, routine.rounds = [], False, {}
 
-    def take_newest_slot(self) -> None:
-        self._pass_slots()
-        self._skip("missed", self.due.count - 1, cause="caught-up")
-        self._fire(self.due.newest[-1])
 
-    def take_recent_slots(self) -> None:
-        self._pass_slots()
-        room = max(1, self.limits.max_catch_up - len(self.document.queued))
-        first, *rest = [slot for slot in self.due.newest if not self.late(slot)][-room:]
-        self._skip("missed", self.due.count - 1 - len(rest), cause="caught-up")
-        self.document.queued += rest
-        self._fire(first)
+def give_up_due_slots(view: View, routine: Routine) -> int:
+    owed = slots_owed(routine.schedule, routine.next_slot, view.now)
+    routine.last_slot = view.now if owed else routine.last_slot
+    return owed
 
-    def miss_slots(self) -> None:
-        self._pass_slots()
-        self._skip("missed", self.due.count, cause="late")
-        self._drop_events()
 
-    def queue_slot(self) -> None:
-        self.document.queued.append(self.firing or self.now)
+def _pass_slots(view: View, routine: Routine, slot: Slot) -> None:
+    now, before = view.now, routine.last_slot or routine.created
+    late = routine.next_slot is not None and now - routine.next_slot > view.limits.on_time
+    if late and now - before > view.limits.clock_error:
+        routine.gap = before, now
+    routine.last_slot = now if view.specs[routine.id].on else slot.due.newest[-1]
+    routine.next_slot = slot.due.following
 
-    def take_queued_slot(self) -> None:
-        self._fire(self.document.queued.pop(0))
 
-    def miss_queued_slot(self) -> None:
-        kept = [slot for slot in self.document.queued if not self.late(slot)]
-        self._skip("missed", len(self.document.queued) - len(kept), cause="late")
-        self.document.queued = kept
+# Taking and skipping
 
-    def skip_overlap(self) -> None:
-        self._skip("overlap")
 
-    def skip_instances(self) -> None:
-        """A slot by hand leaves the events to the slot that they have caused."""
-        events = () if self.document.next_slot else self.document.events
-        self._skip("overlap", max(1, len(events)))
-        self._drop_events()
+def merge_slots(view: View, routine: Routine, slot: Slot) -> Outputs:
+    _pass_slots(view, routine, slot)
+    yield Fire(view.now, by_hand=view.mode == "tick")
 
-    def skip_inactive(self) -> None:
-        self._skip("inactive-hours")
-        self._put_down_slot()
-        self._drop_events()
 
-    def note_event(self) -> None:
-        routine, emitted = self.document, self.emitted
-        # Merged with one that has an outside cause, it is no round of a loop.
-        routine.rounds = dict(emitted.rounds) if routine.rounds or not routine.events else {}
-        event = {"event": emitted.event, "at": self.context.stamp, "data": emitted.data}
-        if not self.spec.parallel:
-            routine.events = [*routine.events, event][-MAX_MERGED_EVENTS:]
-        elif all(repr(each["data"]) != repr(emitted.data) for each in routine.events):
-            # Each is owed an instance, so none makes way for a newer one.
-            self._skip("overlap", int(len(routine.events) >= self.limits.max_instances))
-            routine.events = [*routine.events, event][: self.limits.max_instances]
-        routine.confined |= emitted.confined
-        routine.next_slot = routine.next_slot or self._slot_for_events()
+def take_newest_slot(view: View, routine: Routine, slot: Slot) -> Outputs:
+    _pass_slots(view, routine, slot)
+    yield from skip(routine, "missed", slot.due.count - 1, cause="caught-up")
+    yield Fire(slot.due.newest[-1])
 
-    def _slot_for_events(self) -> datetime:
-        last = self.document.last_slot
-        floor = min(last, self.now) + self.limits.min_period if last else self.now
-        return max(self.now + self.schedule.offset, floor)
 
-    def report_loop(self) -> None:
-        name, rounds = self.document.id, self.emitted.rounds
-        what = f"{name} was not started, to end a loop."
-        cause = f"{', '.join(rounds)} had triggered each other {rounds[name]} times with no outside cause."
-        fix = "Change the `on` of one of them."
-        self.context.signals.append(Trouble("loop", name, what, cause, fix, name, "message", tuple(rounds)))
+def take_recent_slots(view: View, routine: Routine, slot: Slot) -> Outputs:
+    _pass_slots(view, routine, slot)
+    room = max(1, view.limits.max_catch_up - len(routine.queued))
+    first, *rest = [each for each in slot.due.newest if not is_late(view, routine, each)][-room:]
+    yield from skip(routine, "missed", slot.due.count - 1 - len(rest), cause="caught-up")
+    routine.queued += rest
+    yield Fire(first)
 
-    def report_clock(self) -> None:
-        routine = self.document
-        self.context.signals.append(
-            Trouble(
-                "clock",
-                "home",
-                "Routines wait for the clock to catch up.",
-                "It was set back to before slots that they have had, and no slot runs twice.",
-                "Correct the clock. If it is right now, pause and resume each routine.",
-                notice="message",
-                details=(routine.id,),
-                until=routine.last_slot,
-            )
-        )
 
-    def forget_future(self) -> None:
-        routine, now, home = self.document, self.now, self.context.tables.home
-        missed = not (routine.last_ended and routine.gap and routine.last_ended >= routine.gap[1])
-        routine.last_slot = (None if missed and not routine.run else now) if self.spec.at else now
-        routine.created, routine.gap = min(routine.created, now), None
-        routine.recent_runs = [min(start, now) for start in routine.recent_runs]
-        routine.retry_at = routine.retry_at and min(routine.retry_at, now)
-        routine.dequeue_at = routine.last_finding = None
-        self._skip("missed", len(routine.queued), cause="rescheduled")
-        routine.queued = []
-        if self.far_ahead(home.last_active):
-            self.context.tables.save(home).last_active = now
-        self.context.signals.append(Mended("missed", routine.id))
+def miss_slots(view: View, routine: Routine, slot: Slot) -> Outputs:
+    _pass_slots(view, routine, slot)
+    drop_events(view, routine)
+    return miss(view, routine, slot.due.count, "late")
 
-    def plan_next_slot(self) -> None:
-        routine, spec, schedule = self.document, self.spec, self.schedule
-        if routine.schedule != schedule.fingerprint():
-            self._skip("missed", self._give_up_due_slots(), cause="rescheduled")
-        if spec.at and not schedule.same_timing(routine.schedule):
-            routine.last_slot = None
-        added_jitter = schedule.offset - offset_of(routine.schedule)
-        routine.schedule = schedule.fingerprint()
-        routine.next_slot = None
-        if spec.idle:
-            due = max(routine.created, self.context.tables.home.last_active or routine.created) + spec.idle
-            if routine.last_slot is None or routine.last_slot < due:
-                routine.next_slot = max(due + schedule.offset, self.now)
-        elif once := schedule.once():
-            if routine.last_slot is None:
-                routine.next_slot = once
-        elif spec.checks:
-            self.restart_grid()
-        elif spec.on:
-            routine.next_slot = self._slot_for_events() if routine.events else None
-        else:
-            # Counted from the last slot too, so that neither a clock set back nor new jitter refires it.
-            after = max(self.now, routine.last_slot + added_jitter) if routine.last_slot else self.now
-            routine.next_slot = schedule.first_after(after, routine.created)
 
-    def restart_grid(self) -> None:
-        context = self.context
-        if context.mode == "tick":
-            self.document.next_slot = self.now
-        elif self.spec.every or self.spec.cron:
-            boot_delay = timedelta() if context.mode == "wake" else self.limits.boot_delay
-            routine, first = self.document, max(self.now, context.started + boot_delay)
-            routine.next_slot = first + self.schedule.offset
-            if routine.state == "backed-off" and routine.retry_at:
-                routine.retry_at = max(routine.retry_at, first)
+def queue_slot(view: View, routine: Routine, fire: Event) -> None:
+    routine.queued.append(fire.slot if type(fire) is Fire else view.now)
+
+
+def take_queued_slot(view: View, routine: Routine, _: Event) -> Outputs:
+    yield Fire(routine.queued.pop(0))
+
+
+def miss_queued_slots(view: View, routine: Routine, _: Event) -> Outputs:
+    before = len(routine.queued)
+    routine.queued = [slot for slot in routine.queued if not is_late(view, routine, slot)]
+    return miss(view, routine, before - len(routine.queued), "late")
+
+
+def skip_overlap(view: View, routine: Routine, _: Event) -> Outputs:
+    return skip(routine, "overlap")
+
+
+def skip_instances(view: View, routine: Routine, _: Event) -> Outputs:
+    """A slot by hand leaves the events to the slot that they have caused."""
+    yield from skip(routine, "overlap", 1 if routine.next_slot else max(1, len(routine.events)))
+    drop_events(view, routine)
+
+
+def skip_inactive(view: View, routine: Routine, _: Event) -> Outputs:
+    put_down_slot(routine)
+    drop_events(view, routine)
+    return skip(routine, "inactive-hours")
+
+
+# Events
+
+
+def merge_event(view: View, routine: Routine, triggered: Triggered) -> None:
+    _add_event(view, routine, triggered)
+    del routine.events[:-MAX_MERGED_EVENTS]
+
+
+def keep_event(view: View, routine: Routine, triggered: Triggered) -> Outputs:
+    """Each is owed an instance, so none makes way for a newer one. The same data counts once."""
+    known = any(repr(each["data"]) == repr(triggered.data) for each in routine.events)
+    room = len(routine.events) if known else view.limits.max_instances
+    _add_event(view, routine, triggered)
+    yield from skip(routine, "overlap", int(not known and len(routine.events) > room))
+    del routine.events[room:]
+
+
+def _add_event(view: View, routine: Routine, triggered: Triggered) -> None:
+    # Merged with one that has an outside cause, it is no round of a loop.
+    routine.rounds = dict(triggered.rounds) if routine.rounds or not routine.events else {}
+    routine.events = [*routine.events, {"event": triggered.event, "at": view.stamp, "data": triggered.data}]
+    routine.confined |= triggered.confined
+    routine.next_slot = routine.next_slot or _slot_for_events(view, routine)
+
+
+def _slot_for_events(view: View, routine: Routine) -> datetime:
+    floor = min(routine.last_slot, view.now) + view.limits.min_period if routine.last_slot else view.now
+    return max(view.now + schedule_of(view, routine).offset, floor)
+
+
+def report_loop(view: View, routine: Routine, triggered: Triggered) -> Outputs:
+    name, rounds = routine.id, triggered.rounds
+    what, fix = f"{name} was not started, to end a loop.", "Change the `on` of one of them."
+    cause = f"{', '.join(rounds)} had triggered each other {rounds[name]} times with no outside cause."
+    yield events.Trouble("loop", name, what, cause, fix, name, "message", tuple(rounds))
+
+
+# Planning
+
+
+def plan_next_slot(view: View, routine: Routine, event: Event) -> Outputs:
+    spec, schedule, now = view.specs[routine.id], schedule_of(view, routine), view.now
+    if routine.schedule != schedule.fingerprint():
+        yield from skip(routine, "missed", give_up_due_slots(view, routine), cause="rescheduled")
+    if spec.at and not schedule.same_timing(routine.schedule):
+        routine.last_slot = None
+    added_jitter = schedule.offset - offset_of(routine.schedule)
+    routine.schedule, routine.next_slot, last = schedule.fingerprint(), None, routine.last_slot
+    if spec.idle:
+        due = max(routine.created, view.tables.home.last_active or routine.created) + spec.idle
+        routine.next_slot = max(due + schedule.offset, now) if last is None or last < due else None
+    elif once := schedule.once():
+        routine.next_slot = None if last else once
+    elif spec.checks:
+        restart_grid(view, routine, event)
+    elif spec.on:
+        routine.next_slot = _slot_for_events(view, routine) if routine.events else None
+    else:
+        # Counted from the last slot too, so that neither a clock set back nor new jitter refires it.
+        after = max(now, last + added_jitter) if last else now
+        routine.next_slot = schedule.first_after(after, routine.created)
+
+
+def restart_grid(view: View, routine: Routine, _: Event) -> None:
+    spec = view.specs[routine.id]
+    if view.mode == "tick":
+        routine.next_slot = view.now
+    elif spec.every or spec.cron:
+        first = max(view.now, view.started + (timedelta() if view.mode == "wake" else view.limits.boot_delay))
+        routine.next_slot = first + schedule_of(view, routine).offset
+        if routine.state == "backed-off" and routine.retry_at:
+            routine.retry_at = max(routine.retry_at, first)
+
+
+def restart_idle_time(view: View, routine: Routine, _: Event) -> Outputs:
+    # If the clock was set back, a slot of an earlier stretch must not pass for this one's.
+    routine.last_slot = routine.last_slot and min(routine.last_slot, view.now)
+    yield Rescheduled()
+
+
+def report_clock(view: View, routine: Routine, _: Event) -> Outputs:
+    what = "Routines wait for the clock to catch up."
+    cause = "It was set back to before slots that they have had, and no slot runs twice."
+    fix = "Correct the clock. If it is right now, pause and resume each routine."
+    yield events.Trouble("clock", "home", what, cause, fix, None, "message", (routine.id,), routine.last_slot)
+
+
+def forget_future(view: View, routine: Routine, _: Event) -> Outputs:
+    now = view.now
+    ran = routine.run or (routine.last_ended and routine.gap and routine.last_ended >= routine.gap[1])
+    routine.last_slot = None if routine.schedule.startswith("at ") and not ran else now
+    routine.created, routine.gap = min(routine.created, now), None
+    routine.recent_runs = [min(start, now) for start in routine.recent_runs]
+    routine.retry_at = routine.retry_at and min(routine.retry_at, now)
+    routine.dequeue_at = routine.last_finding = None
+    yield from skip(routine, "missed", len(routine.queued), cause="rescheduled")
+    routine.queued = []
+    yield from (events.ClockCorrected(), events.Mended(routine.id, ("missed",)))

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta, tzinfo
 
 from watchbill.config.routines import SCHEDULE_KEYS, RoutineConfig
-from watchbill.engine.context import fraction
+from watchbill.engine.view import fraction
 from watchbill.times import wording
 from watchbill.times.cron import count_cron_times, last_cron_times, next_cron_time
 from watchbill.times.parsing import in_utc, next_time_of_day, parse_duration, zone_named

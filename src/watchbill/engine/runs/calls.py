@@ -1,215 +1,248 @@
 """The `run` chart's actions around tools: offering them, calling, refusing, and asking the person."""
 
 import json
-from collections.abc import Sequence
 
-from watchbill.engine import bots, tools
-from watchbill.engine.context import tags_of
+from watchbill.engine import events
 from watchbill.engine.effects import CallTool, ListTools
-from watchbill.engine.inputs import Resolve
+from watchbill.engine.events import Decision, Event
+from watchbill.engine.outputs import Line, Outputs, Record
+from watchbill.engine.queries.chiefs import room_thread
+from watchbill.engine.queries.runs import lower_grant, lowered, own_run, within_budget_of
 from watchbill.engine.records import record
-from watchbill.engine.requests import put_to_person
-from watchbill.engine.runs.guards import RunGuards
-from watchbill.engine.signals import HandOn, RunEnded
-from watchbill.engine.state import Traits
-from watchbill.values import Failure, Json, MessageKind, ToolSpec
+from watchbill.engine.runs import tools
+from watchbill.engine.runs.events import Returned, ToolsListed
+from watchbill.engine.runs.guards import call_id, can_ask, is_agent, traits_of
+from watchbill.engine.state import Request, Run, Traits
+from watchbill.engine.view import View
+from watchbill.values import Failure, MessageKind
+
+# Offering
 
 
-class CallActions(RunGuards):
-    listed: Sequence[ToolSpec] = ()
-    returned = ""
-    resolution: Resolve
-    handed_back: RunEnded
+def list_tools(view: View, run: Run, _: Event) -> Outputs:
+    yield ListTools(run.bot or "")
 
-    def tags(self) -> Json:
-        run = self.document
-        return tags_of(run.routine, run.bot, run=run.id, step=run.step, instance=run.step and run.parent)
 
-    def list_tools(self) -> None:
-        run = self.document
-        assert run.bot
-        if run.read_and_draft or self.runs_agent():
-            self.then("tools_listed")
-        else:
-            self.request(ListTools(run.bot))
+def list_no_tools(view: View, run: Run, _: Event) -> Outputs:
+    yield ToolsListed()
 
-    def offer_tools(self) -> None:
-        run = self.document
-        outside = [spec for spec in self.listed if spec.name not in tools.BUILT_IN]
-        specs = [
-            *tools.built_in_for(self.context, run),
-            *(s for s in outside if run.may_schedule or not s.schedules),
-        ]
-        run.tools = {
-            spec.name: Traits(writes=spec.writes, needs_approval=spec.needs_approval) for spec in specs
-        }
-        # The run knows the tools above its grant too, so that a call to one is refused for the right reason.
-        may_write = run.read_and_draft or run.grant in ("review", "act")
-        self.context.memory.tools[run.id] = [
-            spec
-            for spec in specs
-            if (may_write or not spec.writes) and (self.may_park() or not spec.needs_approval)
-            if not self.runs_agent()
-        ]
 
-    def do_without_tools(self) -> None:
-        run, failure, self.failure = self.document, self.failure, None
-        assert failure
-        why = record("cause", text=failure.cause)
-        text = f"Your tool servers cannot be had, so this turn runs without them. {why}"
-        self.context.write(run.thread, run=run.id, role="system", text=text)
-        run.active_at = self.now
-        self.offer_tools()
+def lower_permit(view: View, run: Run, _: Event) -> None:
+    run.permit = lowered(view, run)
 
-    def _record_call(self, result: str, **detail: str) -> None:
-        # An invented name is the model's own text, and could be a mail's.
-        name = self.call.name if tools.is_plain_name(self.call.name) else "(malformed)"
-        self.context.record("tool_call", self.tags(), tool=name, result=result, **detail)
 
-    def _close_call(self, text: str) -> None:
-        run = self.document
-        self.context.write(run.thread, run=run.id, role="tool", call_id=run.calls.pop(0).id, text=text)
+def offer_tools(view: View, run: Run, listed: ToolsListed) -> None:
+    permit = run.permit
+    outside = [spec for spec in listed.tools if spec.name not in tools.BUILT_IN]
+    specs = [*tools.built_in_for(view, run), *(s for s in outside if permit.may_schedule or not s.schedules)]
+    # The run knows the tools above its grant too, so that a call to one is refused for the right reason.
+    run.loop.tools = {
+        spec.name: Traits(writes=spec.writes, needs_approval=spec.needs_approval) for spec in specs
+    }
+    may_write = permit.read_and_draft or permit.grant in ("review", "act")
+    usable = (s for s in specs if (may_write or not s.writes) and (can_ask(run) or not s.needs_approval))
+    run.loop.offered = () if is_agent(view, run) else tuple(usable)
 
-    def refuse_call(self) -> None:
-        reason = self.refusal()
-        self.document.refused = True
-        self._record_call("refused", reason=reason)
-        self._close_call(f"Refused. {reason}")
 
-    def deny_all_calls(self) -> None:
-        while self.document.calls:
-            self._record_call("refused", reason="The run may not ask the person.")
-            self._close_call("Denied: this run may not ask the person.")
+def do_without_tools(view: View, run: Run, errored: events.Errored) -> Outputs:
+    why = record("cause", text=errored.failure.cause)
+    text = f"Your tool servers cannot be had, so this turn runs without them. {why}"
+    run.timing.active_at = view.now
+    offer_tools(view, run, ToolsListed())
+    yield Line(run.thread, {"run": run.id, "role": "system", "text": text})
 
-    def call_tool(self) -> None:
-        run, call = self.document, self.call
-        assert run.bot
-        run.active_at = self.now
-        # An approval covers one attempt at a write. A read is safe to try again.
-        call.approved &= not self.call_writes()
-        self._record_call("ran")
-        outcome = (
-            tools.perform(self.context, run, call)
-            if call.name in tools.BUILT_IN
-            else CallTool(run.bot, call.name, call.arguments)
-        )
-        if isinstance(outcome, str):
-            self.returned = outcome
-            self.then("returned")
-        else:
-            self.request(outcome)
 
-    def hand_on(self) -> None:
-        self.document.handed_on = True
-        self._record_call("ran")
-        self.context.signals.append(HandOn(self.document))
+# Calling
 
-    def add_spending(self) -> None:
-        run, work = self.document, self.handed_back.run
-        run.cost, run.tokens, run.awaits = run.cost + work.cost, run.tokens + work.tokens, None
-        run.wrote, run.refused = run.wrote or work.wrote, run.refused or work.refused
 
-    def note_handed_back(self) -> None:
-        ended = self.handed_back
-        work, cause = ended.run, ended.failure and ended.failure.cause
-        self.add_spending()
-        self._close_call(record("result", bot=work.bot, outcome=ended.outcome, text=ended.text, error=cause))
-        self.go_on()
+def _recorded(run: Run, result: str, **detail: str) -> Record:
+    # An invented name is the model's own text, and could be a mail's.
+    name = run.loop.calls[0].name
+    tool = name if tools.is_plain_name(name) else "(malformed)"
+    return Record("tool_call", {"tool": tool, "result": result, **detail})
 
-    def note_tool_result(self) -> None:
-        run = self.document
-        run.active_at = self.now
-        run.wrote |= self.traits.writes
-        tools.completed(self.context, run, self.call)
-        self._close_call(self.returned)
 
-    def note_unknown_result(self) -> None:
-        self.document.crashes += 1
-        self.document.doubtful.append(self.call_id)
-        self._close_call("The service stopped during this call, and its result is unknown. Do not repeat it.")
+def _closed(run: Run, text: str) -> Line:
+    return Line(
+        run.thread, {"run": run.id, "role": "tool", "call_id": run.loop.calls.pop(0).id, "text": text}
+    )
 
-    def ask_person(self) -> None:
-        if self.call_is_question():
-            self._park("question", tools.AskPerson.model_validate(self.call.arguments).wording())
-        elif self.call_follows_outside_text():
-            why = "I have read text from outside the home, which may be what asks for it."
-            self._park("review", f"May I call {self._call_text()}? {why}")
-        else:
-            self._park("review" if self.call_writes() else "question", f"May I call {self._call_text()}?")
 
-    def ask_to_run_again(self) -> None:
-        run = self.document
-        run.calls_made += 1
-        cut_off = f"The service stopped during the step {run.step} of {run.routine}, instance {run.parent}."
-        self._park("review", f"{cut_off} It may or may not have happened. Run it again?")
+def call_tool(view: View, run: Run, _: Event) -> Outputs:
+    call = run.loop.calls[0]
+    run.timing.active_at = view.now
+    # An approval covers one attempt at a write. A read is safe to try again.
+    call.approved &= not traits_of(run).writes
+    yield _recorded(run, "ran")
+    tool = tools.called_by(run)
+    outcome = tool.perform(view, run) if tool else [CallTool(run.bot or "", call.name, call.arguments)]
+    yield from [Returned(outcome)] if isinstance(outcome, str) else outcome
 
-    def note_repeat(self) -> None:
-        self._note_decision("approved", self.resolution.by)
-        self.go_on()
 
-    def give_up_repeat(self) -> None:
-        expired = self.reached(self.document.resume_at)
-        self._note_decision(*(("expired", "nobody") if expired else ("denied", self.resolution.by)))
-        self.failure = Failure(
-            "The service stopped while it ran. Its result is unknown, and it was not repeated."
-        )
+def note_tool_result(view: View, run: Run, returned: Returned | events.CommandDone) -> Outputs:
+    run.timing.active_at = view.now
+    run.wrote |= traits_of(run).writes
+    run.loop.changes += filter(None, [returned.change])
+    if tool := tools.called_by(run):
+        yield from tool.completed(view, run)
+    yield _closed(run, returned.text)
 
-    def ask_to_repeat(self) -> None:
-        run = self.document
-        run.crashes += 1
-        run.wrote = True  # It may have, so the run must not end as if it had only read.
-        run.doubtful.append(self.call_id)
-        run.calls_made += 1
-        self.call.number = run.calls_made
-        cut_off = f"The service stopped while calling {self._call_text()}."
-        self._park("review", f"{cut_off} It may or may not have happened. Call it again?")
 
-    def _call_text(self) -> str:
-        return f"{self.call.name} with {json.dumps(self.call.arguments, ensure_ascii=False)}"
+def hand_on(view: View, run: Run, _: Event) -> Outputs:
+    asked = tools.Coordinate.model_validate(run.loop.calls[0].arguments)
+    work = own_run(view, asked.bot, "assignment", room_thread(asked.room) if asked.room else "")
+    work.parent, work.permit = run.id, within_budget_of(run, work.permit)
+    work.permit.grant = lower_grant(work.permit.grant, run.permit.grant)
+    run.loop.handed_on = True
+    yield _recorded(run, "ran")
+    done = f"{run.bot} assigned it to {asked.bot}, in the thread {work.thread}."
+    yield events.ChiefActed(run, asked.thread, done)
+    yield events.Launch(work, f"From {run.bot}: {asked.brief}")
 
-    def _park(self, kind: MessageKind, asked: str) -> None:
-        run = self.document
-        run.asked, run.resume_at = asked, self.now + self.limits.approval_expiry
-        run.has_parked = True
-        if run.calls:
-            self._record_call("parked", ref=run.ref)
-        if run.bot and run.routine:
-            bots.note_told(self.context, run.bot, run.routine, asked, confined=run.confined)
-        put_to_person(
-            self.context, run, kind, run.ref, asked, run.resume_at, wants_words=self.call_is_question()
-        )
 
-    def _note_decision(self, decision: str, by: str) -> None:
-        run = self.document
-        self.context.record("decision", self.tags(), ref=run.next_ref, decision=decision, by=by)
-        self.context.memory.brief_stale = True
-        run.asked = ""
+def add_spending(view: View, run: Run, ended: events.Ended) -> None:
+    work = ended.run
+    run.cost, run.tokens = run.cost + work.cost, run.tokens + work.tokens
+    run.wrote, run.refused = run.wrote or work.wrote, run.refused or work.refused
 
-    def _unpark(self, decision: str, by: str) -> None:
-        self._note_decision(decision, by)
-        self.go_on()
 
-    def go_on(self) -> None:
-        self.document.resume_at = None
-        self.then("go")
+def note_handed_back(view: View, run: Run, ended: events.Ended) -> Outputs:
+    work, ending = ended.run, ended.run.ending
+    error = ending.failure and ending.failure.cause
+    yield _closed(run, record("result", bot=work.bot, outcome=work.outcome, text=ending.text, error=error))
 
-    def note_approval(self) -> None:
-        self._unpark("approved", self.resolution.by)
-        self.call.approved = True
 
-    def note_answer(self) -> None:
-        self._unpark("answered", self.resolution.by)
-        self._close_call(f"The person answered: {self.resolution.text}")
+def ask_for_retry(view: View, run: Run, _: Event) -> Outputs:
+    asked = tools.Retry.model_validate(run.loop.calls[0].arguments)
+    run.timing.active_at = view.now
+    yield events.RetryThread(asked.thread, run, asked.why)
 
-    def note_denial(self) -> None:
-        self._unpark("denied", self.resolution.by)
-        self._deny(f"The person denied this. {self.resolution.text}".strip())
 
-    def note_expiry(self) -> None:
-        self._unpark("expired", "nobody")
-        self._deny("The person did not answer in time, so this is denied.")
+def note_retry(view: View, run: Run, _: Event) -> Outputs:
+    yield _recorded(run, "ran")
+    yield _closed(run, "It is resumed. Find its result later with list_threads or search_threads.")
 
-    def _deny(self, text: str) -> None:
-        self.document.refused = True
-        self._record_call("refused", reason="It was denied.")
-        self._close_call(text)
+
+# Refusing
+
+
+def _refuse(run: Run, reason: str, text: str = "") -> Outputs:
+    run.refused = True
+    yield _recorded(run, "refused", reason=reason)
+    yield _closed(run, text or f"Refused. {reason}")
+
+
+def refuse_outside_access(view: View, run: Run, _: Event) -> Outputs:
+    return _refuse(run, "This run may only read and draft.")
+
+
+def refuse_unknown(view: View, run: Run, _: Event) -> Outputs:
+    return _refuse(run, "There is no such tool in this run.")
+
+
+def refuse_above_grant(view: View, run: Run, _: Event) -> Outputs:
+    return _refuse(run, f"This run's grant is {run.permit.grant}, so it cannot use a tool that writes.")
+
+
+def refuse_unasked(view: View, run: Run, _: Event) -> Outputs:
+    return _refuse(
+        run, "This run has read text from outside the home, and its grant does not let it ask first."
+    )
+
+
+def refuse_by_rule(view: View, run: Run, _: Event) -> Outputs:
+    return _refuse(run, tools.objection(view, run))
+
+
+def refuse_retry(view: View, run: Run, refused: events.RetryRefused) -> Outputs:
+    return _refuse(run, refused.reason)
+
+
+def deny_all_calls(view: View, run: Run, _: Event) -> Outputs:
+    while run.loop.calls:
+        yield _recorded(run, "refused", reason="The run may not ask the person.")
+        yield _closed(run, "Denied: this run may not ask the person.")
+
+
+# Results that are unknown
+
+
+def note_unknown_result(view: View, run: Run, _: Event) -> Outputs:
+    run.timing.crashes += 1
+    run.loop.doubtful.append(call_id(run))
+    yield _closed(run, "The service stopped during this call, and its result is unknown. Do not repeat it.")
+
+
+def fail_on_unknown_result(view: View, run: Run, _: Event) -> Outputs:
+    assert run.ending.failure
+    unknown = f"The result of {run.loop.calls[0].name} is unknown, so it was not repeated."
+    run.loop.doubtful.append(call_id(run))
+    run.ending.failure = Failure(f"{run.ending.failure.cause} {unknown}")
+    yield _closed(run, unknown)
+
+
+# Asking the person
+
+
+def _call_text(run: Run) -> str:
+    return f"{run.loop.calls[0].name} with {json.dumps(run.loop.calls[0].arguments, ensure_ascii=False)}"
+
+
+def _park(view: View, run: Run, kind: MessageKind, text: str, *, wants_words: bool = False) -> Outputs:
+    run.loop.has_parked = True
+    run.timing.resume_at = expires = view.now + view.limits.approval_expiry
+    request = Request(id=run.ref, run=run.id, kind=kind, text=text, wants_words=wants_words, expires=expires)
+    for call in run.loop.calls[:1]:
+        request.tool, request.arguments = call.name, call.arguments
+        yield _recorded(run, "parked", ref=run.ref)
+    if run.bot and run.routine:
+        yield events.Told(run.bot, run.routine, text, run.permit.confined)
+    yield events.Ask(request)
+
+
+def put_question(view: View, run: Run, _: Event) -> Outputs:
+    question = tools.AskPerson.model_validate(run.loop.calls[0].arguments)
+    return _park(view, run, "question", question.wording(), wants_words=True)
+
+
+def ask_with_warning(view: View, run: Run, _: Event) -> Outputs:
+    why = "I have read text from outside the home, which may be what asks for it."
+    return _park(view, run, "review", f"May I call {_call_text(run)}? {why}")
+
+
+def ask_for_approval(view: View, run: Run, _: Event) -> Outputs:
+    return _park(
+        view, run, "review" if traits_of(run).writes else "question", f"May I call {_call_text(run)}?"
+    )
+
+
+def ask_to_repeat(view: View, run: Run, _: Event) -> Outputs:
+    loop = run.loop
+    run.timing.crashes += 1
+    run.wrote = True  # It may have, so the run must not end as if it had only read.
+    loop.doubtful.append(call_id(run))
+    loop.calls[0].number = loop.calls_made = loop.calls_made + 1
+    cut_off = f"The service stopped while calling {_call_text(run)}."
+    return _park(view, run, "review", f"{cut_off} It may or may not have happened. Call it again?")
+
+
+def ask_to_run_again(view: View, run: Run, _: Event) -> Outputs:
+    run.loop.calls_made += 1
+    cut_off = f"The service stopped during the step {run.work.step} of {run.routine}, instance {run.parent}."
+    return _park(view, run, "review", f"{cut_off} It may or may not have happened. Run it again?")
+
+
+def note_approval(view: View, run: Run, _: Event) -> None:
+    run.loop.calls[0].approved = True
+
+
+def note_answer(view: View, run: Run, decision: Decision) -> Outputs:
+    yield _closed(run, f"The person answered: {decision.text}")
+
+
+def note_denial(view: View, run: Run, decision: Decision) -> Outputs:
+    return _refuse(run, "It was denied.", f"The person denied this. {decision.text}".strip())
+
+
+def note_expiry(view: View, run: Run, _: Event) -> Outputs:
+    return _refuse(run, "It was denied.", "The person did not answer in time, so this is denied.")

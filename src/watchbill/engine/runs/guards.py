@@ -1,237 +1,373 @@
-"""The guards of the `run` chart."""
+"""The guards of the `run` chart, and what they read."""
 
 import json
 from datetime import datetime, timedelta
 
 from watchbill.config.routines import Retry, RoutineConfig
-from watchbill.engine import bots, tools
-from watchbill.engine.context import digest
-from watchbill.engine.machine import Machine
-from watchbill.engine.runs.answers import read_json
-from watchbill.engine.state import Incident, PendingCall, Run, Traits
-from watchbill.engine.watch.batch import WatchAnswer
-from watchbill.values import Failure
+from watchbill.engine import answers, events
+from watchbill.engine.common import found
+from watchbill.engine.events import Errored, Event
+from watchbill.engine.queries import bots, models
+from watchbill.engine.runs import tools
+from watchbill.engine.runs.picks import WatchAnswer, counted
+from watchbill.engine.state import Incident, Run, Traits
+from watchbill.engine.view import BRIEF_READER, View, digest
 
 MAX_LIMIT_WAITS = 3
 
 
-class RunGuards(Machine[Run]):
-    # What the event in hand brought with it.
-    failure: Failure | None = None
-    text: str | None = None
-    """The answer. It is taken to its outcome within one tick, so it is never stored."""
-    silence = ""
+def spec_of(view: View, run: Run) -> RoutineConfig | None:
+    return view.specs.get(run.routine or "")
 
-    @property
-    def spec(self) -> RoutineConfig | None:
-        return self.context.specs.get(self.document.routine or "")
 
-    @property
-    def call(self) -> PendingCall:
-        return self.document.calls[0]
+def call_id(run: Run) -> str:
+    return digest(run.loop.calls[0].name, json.dumps(run.loop.calls[0].arguments, sort_keys=True))
 
-    @property
-    def call_id(self) -> str:
-        return digest(self.call.name, json.dumps(self.call.arguments, sort_keys=True))
 
-    @property
-    def traits(self) -> Traits:
-        return self.document.tools.get(self.call.name) or Traits()
+def traits_of(run: Run) -> Traits:
+    return run.loop.tools.get(run.loop.calls[0].name) or Traits()
 
-    @property
-    def stall(self) -> timedelta:
-        return (self.spec and self.spec.stall) or self.limits.stall
 
-    @property
-    def time_limit(self) -> timedelta:
-        return (self.spec and self.spec.time_limit) or self.limits.time_limit
+def stall_of(view: View, run: Run) -> timedelta:
+    spec = spec_of(view, run)
+    return (spec and spec.stall) or view.limits.stall
 
-    @property
-    def stalls_at(self) -> datetime:
-        assert self.document.active_at
-        return self.document.active_at + self.stall
 
-    @property
-    def time_runs_out_at(self) -> datetime:
-        run = self.document
-        assert run.working_since
-        return run.working_since + self.time_limit - timedelta(seconds=run.worked_seconds)
+def time_limit_of(view: View, run: Run) -> timedelta:
+    spec = spec_of(view, run)
+    return (spec and spec.time_limit) or view.limits.time_limit
 
-    @property
-    def retry(self) -> Retry | None:
-        return self.spec.retry if self.spec and self.document.kind in ("task", "step") else None
 
-    def overspent_own(self) -> str:
-        run = self.document
-        if run.max_tokens is not None and run.tokens > run.max_tokens:
-            return f"It used {run.tokens} tokens, over its budget of {run.max_tokens:,}."
-        if run.max_cost is not None and run.cost > run.max_cost:
-            return f"It cost ${run.cost:.4f}, over its budget of ${run.max_cost:g}."
+def stalls_at(view: View, run: Run) -> datetime:
+    assert run.timing.active_at
+    return run.timing.active_at + stall_of(view, run)
+
+
+def time_runs_out_at(view: View, run: Run) -> datetime:
+    assert run.timing.working_since
+    return run.timing.working_since + time_limit_of(view, run) - timedelta(seconds=run.timing.worked_seconds)
+
+
+def retry_of(view: View, run: Run) -> Retry | None:
+    spec = spec_of(view, run)
+    return spec.retry if spec and run.kind in ("task", "step") else None
+
+
+def is_agent(view: View, run: Run) -> bool:
+    model = view.config.models.get(run.model or "")
+    return model is not None and model.api == "command"
+
+
+def can_ask(run: Run) -> bool:
+    return run.permit.grant != "notify" and not run.permit.read_and_draft
+
+
+def overspent_own(run: Run) -> str:
+    permit = run.permit
+    if permit.max_tokens is not None and run.tokens > permit.max_tokens:
+        return f"It used {run.tokens} tokens, over its budget of {permit.max_tokens:,}."
+    if permit.max_cost is not None and run.cost > permit.max_cost:
+        return f"It cost ${run.cost:.4f}, over its budget of ${permit.max_cost:g}."
+    return ""
+
+
+def overspent(view: View, run: Run) -> str:
+    cap = view.config.daily_cost
+    over_cap = cap is not None and bots.spent_today(view) > cap
+    return overspent_own(run) or (f"The home has spent its daily cap of ${cap:g}." if over_cap else "")
+
+
+def removed(view: View, run: Run) -> str:
+    """What it runs on that the config no longer has."""
+    if run.model is None:
         return ""
+    if run.model not in view.config.models:
+        return f"model {run.model}"
+    if run.permit.read_and_draft and is_agent(view, run):
+        return f"confinable model {run.model}"
+    return "" if run.bot in view.config.bots else f"bot {run.bot}"
 
-    def overspent(self) -> str:
-        cap = self.context.config.daily_cost
-        over_cap = cap is not None and bots.spent_today(self.context) > cap
-        return self.overspent_own() or (f"The home has spent its daily cap of ${cap:g}." if over_cap else "")
 
-    def refusal(self) -> str:
-        """Why the next call is refused, in words for the model."""
-        if self.call_outside_access():
-            return "This run may only read and draft."
-        if self.call_unknown():
-            return "There is no such tool in this run."
-        if self.call_above_grant():
-            return f"This run's grant is {self.document.grant}, so it cannot use a tool that writes."
-        if self.call_follows_outside_text() and not self.may_park():
-            return "This run has read text from outside the home, and its grant does not let it ask first."
-        return tools.objection(self.context, self.document, self.call)
+def finding_of(view: View, run: Run) -> tuple[str, str]:
+    """Its answer without a heartbeat's sentinel, and why too little is left, if it is."""
+    spec, text = spec_of(view, run), (run.ending.text or "").strip()
+    if run.kind != "heartbeat" or spec is None:
+        return text, ""
+    return answers.heartbeat_finding(text, spec.sentinel, view.limits.shortest_finding)
 
-    def busy(self) -> bool:
-        run = self.document
-        if run.bot is None:
-            return False
-        if run.kind == "chat":
-            # The person waits only for their own earlier message.
-            return any(other.thread == run.thread for other in self.context.memory.working[run.bot].values())
-        return bots.is_busy(self.context, run.bot)
 
-    def runs_code(self) -> bool:
-        return self.document.model is None
+# What it is
 
-    def no_room(self) -> bool:
-        return len(self.context.memory.executing) >= self.limits.max_running
 
-    def runs_agent(self) -> bool:
-        model = self.context.config.models.get(self.document.model or "")
-        return model is not None and model.api == "command"
+def follows_workflow(view: View, run: Run, _: Event) -> bool:
+    return run.kind == "workflow"
 
-    def broke_off(self) -> bool:
-        return self.failure is not None and self.failure.kind == "transient"
 
-    def is_step(self) -> bool:
-        return bool(self.document.step)
+def is_step(view: View, run: Run, _: Event) -> bool:
+    return run.kind == "step"
 
-    def stranger_meets_agent(self) -> bool:
-        run, model = self.document, self.context.config.models.get(self.document.model or "")
-        allowed = self.spec is not None and self.spec.access == "grant"
-        return (
-            model is not None and model.api == "command" and (run.confined or run.for_guest) and not allowed
-        )
 
-    def attempt_left(self) -> bool:
-        return self.retry is not None and self.document.attempts + 1 < self.retry.attempts
+def is_draft(view: View, run: Run, _: Event) -> bool:
+    return run.kind == "draft"
 
-    def worth_another_attempt(self) -> bool:
-        assert self.failure
-        return self.passing() or self.failure.kind == "fatal"
 
-    def call_follows_outside_text(self) -> bool:
-        return self.document.outside_text and not self.call.approved and not tools.is_harmless(self.call.name)
+def is_watch(view: View, run: Run, _: Event) -> bool:
+    return run.kind == "watch"
 
-    def removed(self) -> str:
-        """What it runs on that the config no longer has."""
-        run, config = self.document, self.context.config
-        if self.runs_code():
-            return ""
-        if run.model not in config.models:
-            return f"model {run.model}"
-        if run.read_and_draft and config.models[run.model].api == "command":
-            return f"confinable model {run.model}"
-        return "" if run.bot in config.bots else f"bot {run.bot}"
 
-    def model_or_bot_removed(self) -> bool:
-        return bool(self.removed())
+def runs_code(view: View, run: Run, _: Event) -> bool:
+    return run.model is None
 
-    def daily_cap_reached(self) -> bool:
-        return not self.runs_code() and bots.daily_cap_reached(self.context)
 
-    def over_budget(self) -> bool:
-        return bool(self.overspent())
+def runs_agent(view: View, run: Run, _: Event) -> bool:
+    return is_agent(view, run)
 
-    def out_of_steps(self) -> bool:
-        return self.document.steps >= self.limits.max_steps
 
-    def call_waits(self) -> bool:
-        return bool(self.document.calls)
+def only_reads(view: View, run: Run, _: Event) -> bool:
+    return run.permit.read_and_draft and run.kind in ("task", "heartbeat")
 
-    def call_outside_access(self) -> bool:
-        return self.document.read_and_draft and self.call.name not in self.document.tools
 
-    def call_unknown(self) -> bool:
-        return self.call.name not in self.document.tools
+def uses_tool_servers(view: View, run: Run, _: Event) -> bool:
+    return not (run.permit.read_and_draft or is_agent(view, run))
 
-    def call_above_grant(self) -> bool:
-        run = self.document
-        return self.traits.writes and not run.read_and_draft and run.grant in ("notify", "question")
 
-    def call_breaks_rule(self) -> bool:
-        return bool(tools.objection(self.context, self.document, self.call))
+def coordinates(view: View, run: Run, _: Event) -> bool:
+    return run.kind == "report" or run.loop.handed_on
 
-    def call_needs_person(self) -> bool:
-        run, traits = self.document, self.traits
-        reviewed = traits.writes and run.grant == "review" and not run.read_and_draft
-        asks = traits.needs_approval or reviewed or self.call_id in run.doubtful
-        return not self.call.approved and (asks or self.call_follows_outside_text())
 
-    def may_park(self) -> bool:
-        return self.document.grant != "notify" and not self.document.read_and_draft
+# Starting, and going on
 
-    def call_writes(self) -> bool:
-        return self.traits.writes
 
-    def call_is_question(self) -> bool:
-        return not self.runs_code() and self.call.name == tools.AskPerson.name
+def busy(view: View, run: Run, _: Event) -> bool:
+    if run.kind == "chat":
+        # The person waits only for their own earlier message.
+        return any(other.thread == run.thread for other in view.tables.group("working_as", run.bot))
+    return run.bot is not None and bots.is_busy(view, run.bot)
 
-    def call_hands_on(self) -> bool:
-        return self.call.name == tools.Coordinate.name
 
-    def coordinates(self) -> bool:
-        return self.document.kind == "report" or self.document.handed_on
+def no_room(view: View, run: Run, _: Event) -> bool:
+    return view.tables.size("executing") >= view.limits.max_running
 
-    def announced(self) -> bool:
-        run, tables = self.document, self.context.tables
 
-        def settled(incident: Incident) -> bool:
-            problem = tables.problems.get(f"failed:{incident.routine}") or tables.problems.get(
-                f"unfinished:{incident.routine}"
-            )
-            return bool(incident.done or (problem and problem.advice))
+def stranger_meets_agent(view: View, run: Run, _: Event) -> bool:
+    spec = spec_of(view, run)
+    allowed = spec is not None and spec.access == "grant"
+    return is_agent(view, run) and (run.permit.confined or run.permit.for_guest) and not allowed
 
-        incidents = filter(None, map(tables.incidents.get, run.items))
-        return run.announced and not run.handed_on and all(map(settled, incidents))
 
-    def has_answer(self) -> bool:
-        return self.text is not None
+def model_or_bot_removed(view: View, run: Run, _: Event) -> bool:
+    return bool(removed(view, run))
 
-    def answer_unreadable(self) -> bool:
-        return self.document.kind == "watch" and read_json(self.text or "", WatchAnswer) is None
 
-    def silent(self) -> bool:
-        return bool(self.silence)
+def daily_cap_reached(view: View, run: Run, _: Event) -> bool:
+    return run.model is not None and bots.cap_reached(view)
 
-    def wrote(self) -> bool:
-        return self.document.wrote
 
-    def passing(self) -> bool:
-        assert self.failure
-        soon = (self.failure.wait or 0) <= self.limits.usage_limit_wait.total_seconds()
-        return self.failure.kind in ("transient", "rate_limit") and soon
+def over_budget(view: View, run: Run, _: Event) -> bool:
+    return bool(overspent(view, run))
 
-    def retry_left(self) -> bool:
-        # A watch backs off as a whole instead.
-        return not (self.document.retried or self.retry or self.document.kind == "watch")
 
-    def limit_resets_soon(self) -> bool:
-        assert self.failure
-        wait = self.failure.wait
-        soon = wait is not None and wait <= self.limits.usage_limit_wait.total_seconds()
-        return self.failure.kind == "usage_limit" and soon and self.document.limit_waits < MAX_LIMIT_WAITS
+def over_own_budget(view: View, run: Run, _: Event) -> bool:
+    return bool(overspent_own(run))
 
-    def over_time_limit(self) -> bool:
-        return self.reached(self.time_runs_out_at)
 
-    def stalled(self) -> bool:
-        return self.reached(self.stalls_at)
+def out_of_steps(view: View, run: Run, _: Event) -> bool:
+    return run.loop.steps >= view.limits.max_steps
 
-    def picked_up_before(self) -> bool:
-        return self.document.crashes > 0
+
+# Its next call
+
+
+def call_waits(view: View, run: Run, _: Event) -> bool:
+    return bool(run.loop.calls)
+
+
+def call_unknown(view: View, run: Run, _: Event) -> bool:
+    return run.loop.calls[0].name not in run.loop.tools
+
+
+def call_outside_access(view: View, run: Run, event: Event) -> bool:
+    return run.permit.read_and_draft and call_unknown(view, run, event)
+
+
+def call_writes(view: View, run: Run, _: Event) -> bool:
+    return traits_of(run).writes
+
+
+def call_above_grant(view: View, run: Run, _: Event) -> bool:
+    permit = run.permit
+    return traits_of(run).writes and not permit.read_and_draft and permit.grant in ("notify", "question")
+
+
+def call_follows_outside_text(view: View, run: Run, _: Event) -> bool:
+    call = run.loop.calls[0]
+    return run.permit.outside_text and not call.approved and not tools.is_harmless(call.name)
+
+
+def call_needs_person(view: View, run: Run, event: Event) -> bool:
+    traits, permit = traits_of(run), run.permit
+    reviewed = traits.writes and permit.grant == "review" and not permit.read_and_draft
+    asks = traits.needs_approval or reviewed or call_id(run) in run.loop.doubtful
+    return not run.loop.calls[0].approved and (asks or call_follows_outside_text(view, run, event))
+
+
+def call_breaks_rule(view: View, run: Run, _: Event) -> bool:
+    return bool(tools.objection(view, run))
+
+
+def may_park(view: View, run: Run, _: Event) -> bool:
+    return can_ask(run)
+
+
+def call_is_question(view: View, run: Run, _: Event) -> bool:
+    return run.loop.calls[0].name == tools.AskPerson.name
+
+
+def call_hands_on(view: View, run: Run, _: Event) -> bool:
+    return run.loop.calls[0].name == tools.Coordinate.name
+
+
+def call_retries_thread(view: View, run: Run, _: Event) -> bool:
+    return run.loop.calls[0].name == tools.Retry.name
+
+
+# Its answer
+
+
+def has_answer(view: View, run: Run, _: Event) -> bool:
+    return run.ending.text is not None
+
+
+def answer_unreadable(view: View, run: Run, _: Event) -> bool:
+    return answers.read_json(run.ending.text or "", WatchAnswer) is None
+
+
+def nothing_found(view: View, run: Run, _: Event) -> bool:
+    return not counted(view, run)
+
+
+def changed_routines(view: View, run: Run, _: Event) -> bool:
+    return bool(run.loop.changes)
+
+
+def says_nothing_new(view: View, run: Run, _: Event) -> bool:
+    return run.kind in ("task", "report") and bool(answers.task_silence((run.ending.text or "").strip()))
+
+
+def only_sentinel(view: View, run: Run, _: Event) -> bool:
+    return bool(finding_of(view, run)[1])
+
+
+def repeats_finding(view: View, run: Run, _: Event) -> bool:
+    routine = view.tables.routines.get(run.routine or "")
+    last = routine.last_finding if routine and run.kind == "heartbeat" else None
+    lately = last and view.now - last[1] < view.limits.repeat_finding
+    return bool(last and lately and last[0] == digest(finding_of(view, run)[0]))
+
+
+def announced(view: View, run: Run, _: Event) -> bool:
+    """A routine tells of its own failures."""
+
+    def settled(incident: Incident) -> bool:
+        problems = found(view.tables.problems, f"failed:{incident.routine}", f"unfinished:{incident.routine}")
+        return incident.routine is not None and bool(incident.done or (problems and problems[0].advice))
+
+    incidents = found(view.tables.incidents, *run.work.items)
+    return run.kind == "report" and not run.loop.handed_on and all(map(settled, incidents))
+
+
+def asker_waits(view: View, run: Run, _: Event) -> bool:
+    # Whoever asked stopped waiting when the conversation parked or failed.
+    gave_up = (run.loop.has_parked or run.work.resumes is not None) and not run.permit.for_guest
+    return run.kind == "assignment" or (run.kind == "chat" and not gave_up)
+
+
+def bot_speaks(view: View, run: Run, _: Event) -> bool:
+    return run.kind in ("report", "chat")
+
+
+def routine_gone(view: View, run: Run, _: Event) -> bool:
+    return spec_of(view, run) is None
+
+
+def for_brief(view: View, run: Run, _: Event) -> bool:
+    spec = spec_of(view, run)
+    return spec is not None and spec.deliver == "brief" and view.watch_of(BRIEF_READER) is not None
+
+
+def wrote(view: View, run: Run, _: Event) -> bool:
+    return run.wrote
+
+
+# Failures and time
+
+
+def broke_off(view: View, run: Run, errored: Errored) -> bool:
+    return errored.failure.kind == "transient"
+
+
+def passing(view: View, run: Run, errored: Errored) -> bool:
+    soon = (errored.failure.wait or 0) <= view.limits.usage_limit_wait.total_seconds()
+    return models.is_passing(errored.failure) and soon
+
+
+def model_down(view: View, run: Run, errored: Errored) -> bool:
+    return errored.from_model and models.is_passing(errored.failure)
+
+
+def attempt_left(view: View, run: Run, _: Event) -> bool:
+    retry = retry_of(view, run)
+    return retry is not None and run.timing.attempts + 1 < retry.attempts
+
+
+def worth_another_attempt(view: View, run: Run, errored: Errored) -> bool:
+    return passing(view, run, errored) or errored.failure.kind == "fatal"
+
+
+def retry_left(view: View, run: Run, _: Event) -> bool:
+    # A watch backs off as a whole instead.
+    return not (run.timing.retried or retry_of(view, run) or run.kind == "watch")
+
+
+def limit_resets_soon(view: View, run: Run, errored: Errored) -> bool:
+    wait = errored.failure.wait
+    soon = wait is not None and wait <= view.limits.usage_limit_wait.total_seconds()
+    return errored.failure.kind == "usage_limit" and soon and run.timing.limit_waits < MAX_LIMIT_WAITS
+
+
+def over_time_limit(view: View, run: Run, _: Event) -> bool:
+    return view.reached(time_runs_out_at(view, run))
+
+
+def stalled(view: View, run: Run, _: Event) -> bool:
+    return view.reached(stalls_at(view, run))
+
+
+def picked_up_before(view: View, run: Run, _: Event) -> bool:
+    return run.timing.crashes > 0
+
+
+# Following a workflow
+
+
+def notice_silent(view: View, run: Run, notice: events.Notify) -> bool:
+    return not notice.text.strip() or (notice.may_be_silent and bool(answers.task_silence(notice.text)))
+
+
+def told_person(view: View, run: Run, _: Event) -> bool:
+    return run.told_person
+
+
+def routine_deleted(view: View, run: Run, _: Event) -> bool:
+    return run.routine not in view.tables.routines
+
+
+def state_edited_away(view: View, run: Run, _: Event) -> bool:
+    spec, state, steps = spec_of(view, run), view.tables.instances[run.id].state, view.tables.steps_of(run.id)
+    workflow = spec and spec.workflow
+    return not (
+        workflow
+        and workflow.can_stand_in(state)
+        and all(workflow.step(step.node, step.kind) for step in steps)
+        and {step.node for step in steps} <= {node.name for node in workflow.active(state)}
+    )

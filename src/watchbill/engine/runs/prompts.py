@@ -1,10 +1,10 @@
 """What a run's model is told first."""
 
-from watchbill.engine.bots import lately_told
-from watchbill.engine.context import Context
-from watchbill.engine.incidents.chiefs import is_room
+from watchbill.engine.queries.bots import lately_told
+from watchbill.engine.queries.chiefs import is_room
 from watchbill.engine.records import FENCE_RULE, record
 from watchbill.engine.state import Run
+from watchbill.engine.view import View
 
 NOTHING_NEW = "NOTHING NEW"
 
@@ -37,30 +37,30 @@ QUOTED = 600
 
 def quotable(run: Run, text: str) -> str:
     """What a report to its chief may quote. It is stored, so a run that holds mail has none."""
-    return "" if run.confined or run.outside_text or run.kind == "watch" else text[:QUOTED]
+    return "" if run.permit.confined or run.permit.outside_text or run.kind == "watch" else text[:QUOTED]
 
 
-def system_prompt(context: Context, run: Run) -> str:
+def system_prompt(view: View, run: Run) -> str:
     assert run.bot
-    now = f"It is {context.now.astimezone(context.zone):%A %Y-%m-%d %H:%M} ({context.zone})."
-    if run.slot and context.now - run.slot > context.limits.on_time:
-        slot = run.slot.astimezone(context.zone)
+    now = f"It is {view.now.astimezone(view.zone):%A %Y-%m-%d %H:%M} ({view.zone})."
+    if run.work.slot and view.now - run.work.slot > view.limits.on_time:
+        slot = run.work.slot.astimezone(view.zone)
         now += f" This run is late: it is for the slot of {slot:%A %Y-%m-%d %H:%M}."
     if run.kind == "heartbeat":
         assert run.routine
-        sentinel = context.specs[run.routine].sentinel
+        sentinel = view.specs[run.routine].sentinel
         return f"Go through the checklist. If nothing is worth saying now, answer only {sentinel}. {now}"
     parts = [
         f"You are {run.bot}. {now}",
-        context.config.bots[run.bot].instructions,
+        view.config.bots[run.bot].instructions,
         _BY_KIND[run.kind],
         "Several bots share this thread." if is_room(run.thread) else "",
         FENCE_RULE,
     ]
-    if not run.read_and_draft:
-        bot = context.bot(run.bot)
+    if not run.permit.read_and_draft:
+        bot = view.bot(run.bot)
         parts += [record("memory", note=note) for note in bot.notes]
-        if run.kind == "chat" and run.may_schedule:
-            told_lately = lately_told(context, run.bot, with_outside_text=run.outside_text)
+        if run.kind == "chat" and run.permit.may_schedule:
+            told_lately = lately_told(view, run.bot, with_outside_text=run.permit.outside_text)
             parts += [record("told-the-person", **told) for told in told_lately]
     return "\n".join(filter(None, parts))

@@ -3,9 +3,9 @@
 This is the stored format: a new field needs a default, and any other change needs a migration.
 """
 
-from watchbill.engine.state.base import SINGLE, Charted, Document
+from watchbill.engine.state.base import SINGLE, Document, Group
 from watchbill.engine.state.home import Bot, Handover, Home, Move, Routine
-from watchbill.engine.state.incidents import Case, Incident, Streak
+from watchbill.engine.state.incidents import FailedThread, Incident, Streak
 from watchbill.engine.state.problems import Notice, Problem, ProblemKind, SeenEvent
 from watchbill.engine.state.runs import (
     Delivery,
@@ -14,9 +14,13 @@ from watchbill.engine.state.runs import (
     Note,
     Outcome,
     PendingCall,
+    Permit,
+    Request,
     Run,
     RunKind,
+    ToolLoop,
     Traits,
+    Work,
 )
 from watchbill.engine.state.watch import (
     Brief,
@@ -34,11 +38,11 @@ __all__ = [
     "SINGLE",
     "Bot",
     "Brief",
-    "Case",
-    "Charted",
     "Delivery",
     "Document",
     "Entry",
+    "FailedThread",
+    "Group",
     "Handover",
     "Home",
     "Incident",
@@ -53,9 +57,11 @@ __all__ = [
     "Notice",
     "Outcome",
     "PendingCall",
+    "Permit",
     "Problem",
     "ProblemKind",
     "Read",
+    "Request",
     "Routine",
     "Run",
     "RunKind",
@@ -63,5 +69,7 @@ __all__ = [
     "Setup",
     "Source",
     "Streak",
+    "ToolLoop",
     "Traits",
+    "Work",
 ]

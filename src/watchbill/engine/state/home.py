@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from datetime import date, datetime
 
-from watchbill.engine.state.base import Charted, Document
+from watchbill.engine.state.base import Document, Group, InMemory, in_memory
 from watchbill.values import Json
 
 
@@ -26,6 +26,8 @@ class Home(Document):
     """By day. A clock set back or a change of zone can bring a day round again."""
     done_since_visit: dict[str, int] = field(default_factory=dict)
     dismissed_senders: dict[str, datetime] = field(default_factory=dict)
+    results: InMemory[int] = in_memory(int)
+    """How many runs of routines have ended."""
 
 
 @dataclass(slots=True, kw_only=True)
@@ -45,7 +47,7 @@ class Bot(Document):
 
 
 @dataclass(slots=True, kw_only=True)
-class Routine(Charted):
+class Routine(Document):
     table = "routines"
     created: datetime
     declared: Json | None = None
@@ -93,9 +95,21 @@ class Routine(Charted):
     last_ended: datetime | None = None
     counts: dict[str, int] = field(default_factory=dict)
 
+    results_checked: InMemory[int] = in_memory(int)
+    findings: InMemory[list[str]] = in_memory(list)
+    """Lines for the message that a watch sends in place of a brief."""
+
+    @property
+    def is_on(self) -> bool:
+        return self.state not in ("paused", "handed-over")
+
+    def groups(self) -> tuple[Group, ...]:
+        waiting: tuple[Group, ...] = (("waiting_slots", None),) if self.state == "waiting-busy" else ()
+        return (*waiting, ("has_findings", None)) if self.findings else waiting
+
 
 @dataclass(slots=True, kw_only=True)
-class Handover(Charted):
+class Handover(Document):
     """Its id is the routine's."""
 
     table = "handovers"
@@ -105,7 +119,7 @@ class Handover(Charted):
 
 
 @dataclass(slots=True, kw_only=True)
-class Move(Charted):
+class Move(Document):
     """Both homes keep one, under the same id."""
 
     table = "moves"

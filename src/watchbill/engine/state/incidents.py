@@ -3,13 +3,13 @@
 from dataclasses import dataclass, field
 from datetime import datetime
 
-from watchbill.engine.state.base import Charted, Document
+from watchbill.engine.state.base import Document, Group, InMemory, in_memory
 from watchbill.engine.state.runs import Run
 from watchbill.values import Json
 
 
 @dataclass(slots=True, kw_only=True)
-class Incident(Charted):
+class Incident(Document):
     table = "incidents"
     raised: datetime
     thread: str
@@ -23,6 +23,10 @@ class Incident(Charted):
     """A chief's name, "person" or "muted"."""
     turn: str | None = None
     done: list[str] = field(default_factory=list)
+    waits_for: InMemory[str | None] = in_memory()
+
+    def groups(self) -> tuple[Group, ...]:
+        return (("waiting_for_chief", self.waits_for),) if self.state == "queued" else ()
 
     def entry(self) -> Json:
         shown = ("state", "thread", "run", "bot", "routine", "cause", "to", "turn")
@@ -31,7 +35,7 @@ class Incident(Charted):
 
 
 @dataclass(slots=True, kw_only=True)
-class Case(Document):
+class FailedThread(Document):
     """A thread that was reported to a chief. Its id is the thread's."""
 
     table = "cases"
@@ -39,7 +43,6 @@ class Case(Document):
     failed: Run
     failed_at: datetime
     retries: int = 0
-    stale: bool = False
 
 
 @dataclass(slots=True, kw_only=True)

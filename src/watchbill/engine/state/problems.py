@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Literal
 
-from watchbill.engine.state.base import Charted, Document
+from watchbill.engine.state.base import Document
 
 ProblemKind = Literal[
     "failed",
@@ -29,7 +29,7 @@ Notice = Literal["none", "brief", "message"]
 
 
 @dataclass(slots=True, kw_only=True)
-class Problem(Charted):
+class Problem(Document):
     """Its id is "KIND:SUBJECT"."""
 
     table = "problems"

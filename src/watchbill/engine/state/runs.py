@@ -2,14 +2,22 @@
 
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import Literal
+from typing import Any, Literal
 
 from watchbill.config.routines import Grant
-from watchbill.engine.state.base import Charted
-from watchbill.values import Json, MessageKind
+from watchbill.engine.state.base import Document, Group, InMemory, in_memory
+from watchbill.values import Failure, Json, MessageKind, ToolSpec
 
 RunKind = Literal["task", "heartbeat", "watch", "draft", "chat", "report", "assignment", "workflow", "step"]
 Outcome = Literal["quiet", "notify", "act", "failed", "stopped", "escalation-blocked"]
+_OUTCOMES: dict[str, Outcome] = {
+    "quiet": "quiet",
+    "notified": "notify",
+    "acted": "act",
+    "blocked": "escalation-blocked",
+    "failed": "failed",
+    "stopped": "stopped",
+}
 
 
 @dataclass(slots=True, kw_only=True)
@@ -29,14 +37,9 @@ class PendingCall:
 
 
 @dataclass(slots=True, kw_only=True)
-class Run(Charted):
-    table = "runs"
-    kind: RunKind
-    created: datetime
-    thread: str
-    routine: str | None = None
-    bot: str | None = None
-    model: str | None = None
+class Permit:
+    """What a run may do and spend."""
+
     grant: Grant = "notify"
     read_and_draft: bool = False
     confined: bool = False
@@ -46,29 +49,30 @@ class Run(Charted):
     for_guest: bool = False
     max_cost: float | None = None
     max_tokens: int | None = None
-    reader: str = ""
-    items: list[str] = field(default_factory=list)
-    events: list[Json] = field(default_factory=list)
+
+
+@dataclass(slots=True, kw_only=True)
+class Work:
+    """What a run was started for."""
 
     slot: datetime | None = None
+    events: list[Json] = field(default_factory=list)
     rounds: dict[str, int] = field(default_factory=dict)
-    request: str = ""
-    last_reply: str = ""
-    """The beginnings of both, for a report to its chief."""
-    resumes: str | None = None
-    """The failed run that it goes on from."""
-    parent: str | None = None
-    """The run that handed it this work, and waits."""
-    awaits: str | None = None
+    reader: str = ""
+    items: list[str] = field(default_factory=list)
+    """A watch's mail and meetings, or a report turn's incidents."""
     step: str = ""
     """The state of its parent's workflow whose step it is."""
     command: list[str] | None = None
     """A step's arguments, with the data filled in."""
-    told_person: bool = False
-    announced: bool = False
-    """For a report turn: the person has heard of all that it reports."""
+    resumes: str | None = None
+    """The failed run that it goes on from."""
+    request: str = ""
+    """Its beginning, for a report to its chief."""
 
-    started: datetime | None = None
+
+@dataclass(slots=True, kw_only=True)
+class Timing:
     working_since: datetime | None = None
     active_at: datetime | None = None
     worked_seconds: float = 0.0
@@ -78,64 +82,153 @@ class Run(Charted):
     """Those that failed, under a declared `retry`."""
     limit_waits: int = 0
     crashes: int = 0
+    waits_for: InMemory[Group | None] = in_memory()
 
+
+@dataclass(slots=True, kw_only=True)
+class ToolLoop:
     steps: int = 0
-    cost: float = 0.0
-    tokens: int = 0
     tools: dict[str, Traits] = field(default_factory=dict)
     calls: list[PendingCall] = field(default_factory=list)
     calls_made: int = 0
-    asked: str = ""
-    """What the person is asked, while it is parked."""
     doubtful: list[str] = field(default_factory=list)
-    """Digests of the thread's writing calls whose result is unknown."""
+    """Digests of the thread's writing calls whose result is unknown, and its own id if its own is."""
     has_parked: bool = False
     handed_on: bool = False
-    wrote: bool = False
-    refused: bool = False
+    last_reply: str = ""
+    """Its beginning, for a report to its chief."""
     notes: list[str] = field(default_factory=list)
     changes: list[str] = field(default_factory=list)
     """What it did to routines, each with its undo."""
+    offered: InMemory[tuple[ToolSpec, ...]] = in_memory(tuple)
+
+
+@dataclass(slots=True)
+class Ending:
+    """A run goes from its answer to its outcome within one tick, so this is never stored."""
+
+    text: str | None = None
+    picks: Any = None
+    """A watch's answer, parsed."""
+    silence: str = ""
+    """Why it had nothing to report."""
+    finding: str = ""
+    """What was sent."""
+    failure: Failure | None = None
+
+
+@dataclass(slots=True, kw_only=True)
+class Run(Document):
+    table = "runs"
+    kind: RunKind
+    created: datetime
+    thread: str
+    routine: str | None = None
+    bot: str | None = None
+    model: str | None = None
+    parent: str | None = None
+    """The run that handed it this work, and waits."""
+    permit: Permit = field(default_factory=Permit)
+    work: Work = field(default_factory=Work)
+    timing: Timing = field(default_factory=Timing)
+    loop: ToolLoop = field(default_factory=ToolLoop)
+
+    started: datetime | None = None
+    cost: float = 0.0
+    tokens: int = 0
+    wrote: bool = False
+    refused: bool = False
+    told_person: bool = False
+    ending: InMemory[Ending] = in_memory(Ending)
 
     @property
     def ref(self) -> str:
-        return self.next_ref if self.state == "parked" else ""
+        calls = self.loop.calls
+        number = calls[0].number if calls else self.loop.calls_made
+        return f"run:{self.id}:{number}" if self.state == "parked" else ""
 
     @property
-    def next_ref(self) -> str:
-        return f"run:{self.id}:{self.calls[0].number if self.calls else self.calls_made}"
+    def outcome(self) -> Outcome:
+        return _OUTCOMES[self.state]
+
+    @property
+    def succeeded(self) -> bool:
+        return self.state in ("quiet", "notified", "acted")
+
+    @property
+    def too_long(self) -> bool:
+        """Its batch did not fit the model, and a smaller one may."""
+        failure, can_shrink = self.ending.failure, self.kind == "watch" and len(self.work.items) > 1
+        return can_shrink and failure is not None and failure.kind == "too_long"
+
+    def groups(self) -> tuple[Group, ...]:
+        groups: list[Group] = [("runs_of", self.routine), ("runs_for", self.work.reader)]
+        if self.parent:
+            groups.append(("children", self.parent))
+        if self.timing.working_since:
+            groups += [("working", None), ("working_as", self.bot)]
+        if self.state == "executing":
+            groups.append(("executing", None))
+        if self.state == "queued" and self.timing.waits_for:
+            groups.append(self.timing.waits_for)
+        return tuple(groups)
 
 
 @dataclass(slots=True, kw_only=True)
-class LiveStep:
-    state: str
-    kind: str
-    name: str
-    began: datetime
-    due: datetime | None = None
-    ending: str = ""
-    """The event that it raises when it is due."""
-    run: str = ""
-    ref: str = ""
-    asked: str = ""
-    expires: datetime | None = None
+class Request(Document):
+    """A question to the person. Its id is its ref."""
+
+    table = "requests"
+    run: str
+    kind: MessageKind
+    text: str
+    wants_words: bool = False
+    expires: datetime
+    tool: str = ""
+    arguments: Json = field(default_factory=dict)
+
+    def groups(self) -> tuple[Group, ...]:
+        return (("requests_of", self.run),)
 
 
 @dataclass(slots=True, kw_only=True)
-class Instance(Charted):
+class Instance(Document):
     """Where a run stands in a user's chart. Its id is the run's."""
 
     table = "instances"
     data: Json = field(default_factory=dict)
     begun: list[str] = field(default_factory=list)
     """The steps of the active states that have been started, as "STATE KIND"."""
-    steps: list[LiveStep] = field(default_factory=list)
     asked: dict[str, int] = field(default_factory=dict)
+    steps_started: int = 0
     steps_without_pause: int = 0
 
 
 @dataclass(slots=True, kw_only=True)
-class Delivery(Charted):
+class LiveStep(Document):
+    """A step of an instance. Its id is "INSTANCE/NUMBER", and sorts in the order in which they began."""
+
+    table = "live_steps"
+    instance: str
+    node: str
+    """The state of the user's chart that it belongs to."""
+    kind: str
+    name: str
+    began: datetime
+    due: datetime | None = None
+    ending: str = ""
+    """The event that it raises when it is due."""
+    data: Json = field(default_factory=dict)
+    """What its ending adds to the instance's data."""
+    run: str = ""
+    ref: str = ""
+
+    def groups(self) -> tuple[Group, ...]:
+        return (("steps_of", self.instance),)
+
+
+@dataclass(slots=True, kw_only=True)
+class Delivery(Document):
     table = "deliveries"
     message: str
     channel: str
@@ -157,7 +250,7 @@ class Delivery(Charted):
 
 
 @dataclass(slots=True, kw_only=True)
-class Note(Charted):
+class Note(Document):
     table = "notes"
     bot: str
     text: str

@@ -2,20 +2,21 @@
 
 from dataclasses import dataclass, field
 from datetime import date, datetime
+from typing import Any
 
-from watchbill.engine.state.base import Charted, Document
-from watchbill.values import Json
+from watchbill.engine.state.base import Document, Group, InMemory, in_memory
+from watchbill.values import Json, Mail, Meeting
 
 
 @dataclass(slots=True, kw_only=True)
-class Setup(Charted):
+class Setup(Document):
     table = "setup"
     probe_at: datetime | None = None
     trouble: str = ""
 
 
 @dataclass(slots=True, kw_only=True)
-class Read(Charted):
+class Read(Document):
     """Something that belongs to one reader: a watch, or all briefing routines together."""
 
     reader: str
@@ -33,6 +34,9 @@ class Source(Read):
     retry_at: datetime | None = None
     not_before: datetime | None = None
     """The server asked to be left alone until then."""
+
+    def groups(self) -> tuple[Group, ...]:
+        return (("reading_for", self.reader),) if self.state == "reading" else ()
 
 
 @dataclass(slots=True, kw_only=True)
@@ -54,6 +58,12 @@ class KeptMail(Read):
     reason: str = ""
     needs_reply: bool = False
     drafted: bool = False
+    content: InMemory[Mail | None] = in_memory()
+    extract: InMemory[Any] = in_memory()
+    """What the first helper model made of it."""
+
+    def groups(self) -> tuple[Group, ...]:
+        return (("at_helpers", self.reader),) if self.state in ("extracting", "deciding") else ()
 
 
 @dataclass(slots=True, kw_only=True)
@@ -67,6 +77,7 @@ class KeptMeeting(Read):
     end_day: date | None = None
     with_others: bool = False
     prep_settled: bool = False
+    content: InMemory[Meeting | None] = in_memory()
 
 
 @dataclass(slots=True, kw_only=True)
@@ -88,7 +99,7 @@ class Entry:
 
 
 @dataclass(slots=True, kw_only=True)
-class Brief(Charted):
+class Brief(Document):
     table = "brief"
     today: date | None = None
     card_day: date | None = None
@@ -105,7 +116,7 @@ class Brief(Charted):
 
 
 @dataclass(slots=True, kw_only=True)
-class Morning(Charted):
+class Morning(Document):
     table = "morning"
     due: datetime | None = None
     schedule: str = ""

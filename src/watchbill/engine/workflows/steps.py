@@ -1,117 +1,148 @@
-"""Starts and ends the steps of an instance. Each ends by falling due, so one timer serves them all."""
+"""Each step of an instance. It ends by falling due, so one timer serves them all."""
 
 import json
 from contextlib import suppress
+from datetime import datetime
 from typing import Any
 
-from watchbill.engine.context import Context, tags_of
-from watchbill.engine.inputs import Stop
-from watchbill.engine.records import record
-from watchbill.engine.requests import put_to_person
-from watchbill.engine.runs.actions import RunMachine
-from watchbill.engine.runs.ceilings import carry_budgets
-from watchbill.engine.runs.starting import launch
-from watchbill.engine.state import Instance, LiveStep, Run
-from watchbill.values import Failure, MessageKind, nesting_of
-from watchbill.workflows import templates
+from watchbill.charts.step import StepChart
+from watchbill.engine import events
+from watchbill.engine.events import Ended, Event, StartStep
+from watchbill.engine.machine import BuiltIn
+from watchbill.engine.outputs import Outputs, Record, tags_of
+from watchbill.engine.state import LiveStep, Request
+from watchbill.engine.view import View
+from watchbill.values import Json, MessageKind, nesting_of
 from watchbill.workflows.data import MAX_NESTING
-from watchbill.workflows.steps import ENDINGS, QUESTIONS, TIMERS, Step
-from watchbill.workflows.tree import Node
+from watchbill.workflows.steps import QUESTIONS, WORK
+
+_ENDINGS = {"approve": "approved", "answer": "answered", "deny": "denied"}
 
 
-def start(context: Context, run: Run, instance: Instance, node: Node, step: Step) -> None:
-    """Raises Failure."""
-    instance.steps_without_pause += 1
-    if instance.steps_without_pause > context.limits.max_workflow_steps:
-        raise Failure(
-            f"It started {context.limits.max_workflow_steps} steps without waiting for a time or a person.",
-            remedy="Put a wait in the loop.",
-        )
-    live = LiveStep(state=node.name, kind=step.kind, name=step.name, began=context.now)
-    instance.steps.append(live)
-    if step.kind in TIMERS:
-        zone = context.zone_of(context.specs[run.routine or ""])
-        try:
-            live.due = templates.moment_of(templates.fill(step.content, instance.data), context.now, zone)
-        except ValueError as error:
-            raise Failure(f"The value of {step.content} {error}") from None
-        live.ending = ENDINGS[step.kind][0]
-        _note_start(context, run, live)
-    elif step.kind in QUESTIONS:
-        _ask(context, run, instance, node, live, _text(context, step, instance))
-    elif step.kind == "notify":
-        text = _text(context, step, instance)
-        _note_start(context, run, live)
-        RunMachine(context, run).notify(text, may_be_silent=_quotes_only_steps(context, run, step))
-        live.due, live.ending = context.now, "done"
-    else:
-        work, request = _work(context, run, instance, node, step)
-        _note_start(context, run, live)
-        live.run = launch(context, work, request)
+def of_instance(view: View, event: events.For) -> list[LiveStep]:
+    return view.tables.steps_of(event.to)
 
 
-def _quotes_only_steps(context: Context, run: Run, step: Step) -> bool:
-    """Any other data can be an outsider's words, which must not decide whether the person hears."""
-    workflow = context.specs[run.routine or ""].workflow
-    assert workflow
-    return templates.names_in(step.content) <= {each.name for each in workflow.steps}
+def of_ended_instance(view: View, ended: Ended) -> list[LiveStep]:
+    return view.tables.steps_of(ended.run.id)
 
 
-def _note_start(context: Context, run: Run, live: LiveStep) -> None:
-    tags = tags_of(run.routine, run=run.id, ref=live.ref, until=live.due.isoformat() if live.due else None)
-    context.record("step_started", tags, state=live.state, kind=live.kind)
+def of_run(view: View, ended: Ended) -> list[LiveStep]:
+    return [step for step in view.tables.steps_of(ended.run.parent or "") if step.run == ended.run.id]
 
 
-def _text(context: Context, step: Step, instance: Instance) -> str:
-    return templates.fill(step.content, instance.data)[: context.limits.max_text]
+def of_state(view: View, leave: events.Leave) -> list[LiveStep]:
+    return [step for step in view.tables.steps_of(leave.instance) if step.node == leave.node]
 
 
-def _ask(context: Context, run: Run, instance: Instance, node: Node, live: LiveStep, text: str) -> None:
-    """A ref resolves once, so a question that is asked again gets a new one."""
-    times = instance.asked[live.name] = instance.asked.get(live.name, 0) + 1
-    live.ref = f"wf:{run.routine}:{run.id}:{live.name}" + (f"-{times}" if times > 1 else "")
-    around = {each.name for each in node.and_above()}
-    timeouts = [
-        each.due for each in instance.steps if each.kind == "timeout" and each.state in around and each.due
-    ]
-    live.asked, live.expires = text, min(timeouts, default=context.now + context.limits.approval_expiry)
-    # Any timeout was started earlier, so it ends first. This one denies a question that outlives it.
-    live.due, live.ending = live.expires, "denied"
-    kind: MessageKind = "question" if live.kind == "ask" else "review"
-    _note_start(context, run, live)
-    put_to_person(context, run, kind, live.ref, text, live.expires, wants_words=live.kind == "ask")
+def asking_at_ref(view: View, decision: events.Decision) -> list[LiveStep]:
+    return [step for step in view.tables.steps_of(decision.run) if step.ref == decision.ref]
 
 
-def _work(context: Context, run: Run, instance: Instance, node: Node, step: Step) -> tuple[Run, str]:
-    """The run of a prompt, a command or a call, and what it is asked."""
-    assert run.routine
-    spec, owner = context.specs[run.routine], context.owner_of(context.tables.routines[run.routine])
-    name, request = context.new_id("r"), ""
-    work = Run(
-        id=name,
-        kind="step",
-        created=context.now,
-        thread=name,
-        routine=run.routine,
-        parent=run.id,
-        step=node.name,
-        slot=run.slot,
-        grant=run.grant,
-        confined=run.confined,
-        may_schedule=run.may_schedule and not run.confined,
-    )
-    carry_budgets(run, work)
-    if step.kind == "prompt":
-        work.bot, work.model = owner, context.config.model_for(owner, spec) or "(none)"
-        request = templates.fill(
-            step.content, instance.data, lambda value: record("data", value=templates.as_text(value))
-        )
-    elif step.kind == "command":
-        work.command = list(templates.fill_arguments(step.content, instance.data))
-    return work, request
+def tags(view: View, step: LiveStep) -> Json:
+    run = view.tables.runs.get(step.instance)
+    return tags_of(run.routine if run else None, run=step.instance)
 
 
-def result_of(text: str) -> Any:
+def timer_at(view: View, step: LiveStep) -> datetime | None:
+    return step.due if view.tables.runs[step.instance].state == "following" else None
+
+
+# Guards
+
+
+def is_work(view: View, step: LiveStep, _: Event) -> bool:
+    return step.kind in WORK
+
+
+def is_question(view: View, step: LiveStep, _: Event) -> bool:
+    return step.kind in QUESTIONS
+
+
+def is_notice(view: View, step: LiveStep, _: Event) -> bool:
+    return step.kind == "notify"
+
+
+def work_stopped(view: View, step: LiveStep, ended: Ended) -> bool:
+    return ended.run.state == "stopped"
+
+
+def work_succeeded(view: View, step: LiveStep, ended: Ended) -> bool:
+    return ended.run.succeeded
+
+
+# Actions
+
+
+def note_start(view: View, step: LiveStep, start: StartStep) -> Outputs:
+    until = step.due or start.expires
+    about = tags_of(ref=step.ref, until=until.isoformat() if until else None)
+    yield Record("step_started", about | {"state": step.node, "kind": step.kind})
+
+
+def start_work(view: View, step: LiveStep, start: StartStep) -> Outputs:
+    assert start.work
+    step.run = start.work.id
+    yield from note_start(view, step, start)
+    yield events.Launch(start.work, start.text)
+
+
+def ask_person(view: View, step: LiveStep, start: StartStep) -> Outputs:
+    assert start.expires
+    kind: MessageKind = "question" if step.kind == "ask" else "review"
+    asked: Json = {"text": start.text, "wants_words": step.kind == "ask", "expires": start.expires}
+    yield from note_start(view, step, start)
+    yield events.Ask(Request(id=step.ref, run=step.instance, kind=kind, **asked))
+
+
+def send_notice(view: View, step: LiveStep, start: StartStep) -> Outputs:
+    yield from note_start(view, step, start)
+    _end(view, step, "done", {})
+    yield events.Notify(step.instance, start.text, start.may_be_silent)
+
+
+def end_as_done(view: View, step: LiveStep, ended: Ended) -> None:
+    _end(view, step, "done", {step.name: _result_of(ended.run.ending.text or "")})
+
+
+def end_as_failed(view: View, step: LiveStep, ended: Ended) -> None:
+    failure = ended.run.ending.failure
+    _end(view, step, "failed", {"error": failure.cause if failure else "It tried to ask above its grant."})
+
+
+def end_as_decided(view: View, step: LiveStep, decision: events.Decision) -> None:
+    _end(view, step, _ENDINGS[decision.name], {step.name: decision.text})
+
+
+def end_as_denied(view: View, step: LiveStep, _: Event) -> None:
+    _end(view, step, "denied", {})
+
+
+def hand_in(view: View, step: LiveStep, _: Event) -> Outputs:
+    yield events.StepEnded(step.instance, step)
+
+
+def stop_instance(view: View, step: LiveStep, _: Event) -> Outputs:
+    yield events.Stop(step.instance)
+
+
+def stop_work(view: View, step: LiveStep, _: Event) -> Outputs:
+    yield events.Stop(step.run)
+
+
+def withdraw_question(view: View, step: LiveStep, _: Event) -> Outputs:
+    yield events.Withdraw(step.ref)
+
+
+def discard(view: View, step: LiveStep, _: Event) -> None:
+    """Its run or its question ends by itself."""
+
+
+def _end(view: View, step: LiveStep, ending: str, data: Json) -> None:
+    step.ending, step.data, step.due, step.ref = ending, data, view.now, ""
+
+
+def _result_of(text: str) -> Any:
     """A JSON object or list is kept as one, so that later steps can name its fields."""
     with suppress(ValueError, RecursionError):
         value = json.loads(text, parse_constant=lambda _: None)
@@ -121,25 +152,4 @@ def result_of(text: str) -> Any:
     return text
 
 
-def note_ending(context: Context, run: Run, instance: Instance, step: LiveStep) -> None:
-    if step.kind != "notify" and not step.run and context.now > step.began:
-        instance.steps_without_pause = 0
-    if step.ref:
-        _close_question(context, run, step, "expired")
-
-
-def end_steps(context: Context, run: Run, instance: Instance, state: str | None = None) -> None:
-    """Those of one state, or all."""
-    ended = [step for step in instance.steps if state in (None, step.state)]
-    instance.steps = [step for step in instance.steps if step not in ended]
-    instance.begun = [name for name in instance.begun if state not in (None, name.split()[0])]
-    for step in ended:
-        if step.run in context.tables.runs:
-            context.dispatch(Stop(step.run))
-        if step.ref:
-            _close_question(context, run, step, "withdrawn")
-
-
-def _close_question(context: Context, run: Run, step: LiveStep, decision: str) -> None:
-    context.record("decision", tags_of(run.routine, run=run.id), ref=step.ref, decision=decision, by="nobody")
-    context.memory.brief_stale = True
+machine = BuiltIn(StepChart, LiveStep, globals())

@@ -9,7 +9,7 @@ from pathlib import Path
 import httpx
 
 from watchbill.config.home import CONSOLE, Config
-from watchbill.engine import views
+from watchbill.engine import reports
 from watchbill.engine.core import Engine
 from watchbill.engine.inputs import Prune, Start
 from watchbill.errors import StoreError
@@ -64,7 +64,7 @@ def state(home: Path, config: Config) -> Iterator[Finding]:
 def _in_memory(engine: Engine) -> Iterator[Finding]:
     """These ticks are never committed, so the prune is only a rehearsal."""
     engine.tick(wall_clock(), [Start("look", "doctor")])
-    for problem in views.problems(engine.context):
+    for problem in reports.problems(engine.view):
         yield Finding(
             "problems", "warning", problem["text"].removesuffix(problem["fix"]).strip(), problem["fix"]
         )

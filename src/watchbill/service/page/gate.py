@@ -42,7 +42,7 @@ _MAX_FIELDS = 8
 class Gate:
     def __init__(self, operations: Operations, tokens: Tokens) -> None:
         self._operations, self._tokens = operations, tokens
-        self._sessions = Sessions(operations.driver.engine.context.config.folder, tokens)
+        self._sessions = Sessions(operations.driver.engine.view.config.folder, tokens)
         self._rates = Rates(time.monotonic)
 
     def open(self, endpoint: Endpoint) -> Endpoint:
@@ -118,7 +118,7 @@ class Gate:
 
     @property
     def _settings(self) -> ServiceConfig:
-        return self._operations.driver.engine.context.config.service
+        return self._operations.driver.engine.view.config.service
 
     def _count(self, name: str | None) -> None:
         limit = self._settings.requests_per_minute

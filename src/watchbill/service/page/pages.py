@@ -86,7 +86,7 @@ async def _routine(visit: Visit) -> Response:
 
 def _flows(visit: Visit, name: str, live: list[Json]) -> list[tuple[list[str], Drawing]]:
     """The routine's workflow, once for each state in which instances stand."""
-    spec = visit.operations.driver.engine.context.specs.get(name)
+    spec = visit.operations.driver.engine.view.specs.get(name)
     if not (spec and spec.workflow):
         return []
     standing: dict[str, list[str]] = {}

@@ -28,10 +28,11 @@ class Work(Oracle):
         for table, noun in _PASSING.items():
             yield from (f"the {noun} {id} is not over" for id in stored[table])
         yield from (f"the run {id} is not over" for id in stored["runs"] if id not in stored["instances"])
-        for id, instance in stored["instances"].items():
-            for step in instance.get("steps", ()) if stored["runs"][id]["state"] != "stranded" else ():
-                if datetime.fromisoformat(step.get("due", step["began"])) < self.seen.now + _SOON:
-                    yield f"the instance {id} is still in {step['state']}, since {step['began']}"
+        for step in stored["live_steps"].values():
+            ends = stored["requests"].get(step["ref"], {}).get("expires") or step.get("due") or step["began"]
+            stranded = stored["runs"][step["instance"]]["state"] == "stranded"
+            if not stranded and datetime.fromisoformat(ends) < self.seen.now + _SOON:
+                yield f"the instance {step['instance']} is still in {step['node']}, since {step['began']}"
         for name, routine in stored["routines"].items():
             if routine.get("run") not in stored["instances"]:
                 yield from (f"{name} still holds its slot of {slot}" for slot in routine.get("queued", ()))

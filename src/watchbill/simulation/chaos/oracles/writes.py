@@ -60,7 +60,10 @@ class Writes(Oracle):
         for move in seen.moves["run"]:
             if move["to"] == "parked" and (run := runs.get(move["run"])) and run["state"] == "parked":
                 # A step that a crash cut off asks about itself, and has no call.
-                call = next(iter(run["calls"]), {"name": "", "arguments": {}, "number": run["calls_made"]})
+                call = next(
+                    iter(run["loop"]["calls"]),
+                    {"name": "", "arguments": {}, "number": run["loop"]["calls_made"]},
+                )
                 expiry = seen.now + max(config.limits.approval_expiry for config in seen.configs)
                 self._parked[f"run:{run['id']}:{call['number']}"] = (
                     _call(call["name"], call["arguments"]),
@@ -97,7 +100,7 @@ class Writes(Oracle):
                 self._check_write(effect, run, needs_approval=tool.needs_approval)
         elif isinstance(effect, SaveDraft):
             run, thread = self.seen.stored["runs"][effect.owner[1]], effect.mail.conversation
-            if effect.mail.id not in run.get("items", ()):
+            if effect.mail.id not in run["work"].get("items", ()):
                 raise self.broke(f"{run['id']} drafted a reply to {effect.mail.id}, which it was not handed.")
             # The person may ask again for a draft that a crash or an outage left in doubt.
             if thread in self._drafted and run["kind"] != "draft":
@@ -106,7 +109,7 @@ class Writes(Oracle):
 
     def _check_write(self, effect: CallTool, run: Json, *, needs_approval: bool) -> None:
         permit, call = self._permits[run["id"]], _call(effect.name, effect.arguments)
-        made, what = (str(run.get("resumes", run["id"])), call), f"{run['id']} called {effect.name}"
+        made, what = (str(run["work"].get("resumes", run["id"])), call), f"{run['id']} called {effect.name}"
         if permit.grant < _RANK["review"]:
             raise self.broke(f"{what}, which writes, under the grant {get_args(Grant)[permit.grant]}.")
         if permit.approved != call:

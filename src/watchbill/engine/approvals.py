@@ -1,0 +1,109 @@
+"""What waits for a person's decision: parked runs' calls, and workflows' questions."""
+
+from datetime import datetime
+
+from watchbill.charts.approval import ApprovalChart
+from watchbill.engine import events, inputs
+from watchbill.engine.events import Event
+from watchbill.engine.machine import BuiltIn
+from watchbill.engine.outputs import Outputs, Record, Reply, tags_of
+from watchbill.engine.queries.runs import run_tags
+from watchbill.engine.state import Request
+from watchbill.engine.view import View
+from watchbill.errors import InputError, Refused
+from watchbill.values import Json
+
+MAX_SHOWN = 1_500
+"""Characters of a request in a notification. The page and the API show all of it."""
+_DECISIONS = {"approved": events.Approve, "answered": events.Answer, "denied": events.Deny}
+
+
+def resolve(view: View, command: inputs.Resolve) -> Reply:
+    if len(command.text) > view.limits.max_text:
+        raise InputError(f"The text is over {view.limits.max_text:,} characters. Shorten it.")
+    ref = command.ref.strip()
+    if (ref.partition(":")[0], ref.count(":")) not in (("run", 2), ("wf", 3)):
+        raise InputError(
+            f"{ref[:80]!r} is not a ref. One looks like run:r12:1; `watchbill status` lists them."
+        )
+    if not (request := view.tables.requests.get(ref)):
+        raise Refused(f"Nothing waits at {ref[:80]}: it was decided already, has expired, or never existed.")
+    yield events.Decide(ref, command)
+    yield events.PersonActive()
+    return {"ref": ref, "decision": command.decision, "run": request.run}
+
+
+def of_run(view: View, ended: events.Ended) -> list[Request]:
+    return view.tables.group("requests_of", ended.run.id)
+
+
+def tags(view: View, request: Request) -> Json:
+    run = view.tables.runs.get(request.run)
+    return tags_of(run.routine, run.bot, request=request.id) if run else {"request": request.id}
+
+
+def timer_at(view: View, request: Request) -> datetime:
+    return request.expires
+
+
+# Guards
+
+
+def too_late(view: View, request: Request, _: Event) -> bool:
+    return view.reached(request.expires)
+
+
+def person_denies(view: View, request: Request, decided: events.Decide) -> bool:
+    return decided.command.decision == "deny"
+
+
+def person_approves(view: View, request: Request, decided: events.Decide) -> bool:
+    return decided.command.decision == "approve"
+
+
+def wants_words(view: View, request: Request, _: Event) -> bool:
+    return request.wants_words
+
+
+# Actions
+
+
+def tell_person(view: View, request: Request, _: Event) -> Outputs:
+    run, ref, text = view.tables.runs[request.run], request.id, request.text
+    shown = text if len(text) <= MAX_SHOWN else f"{text[:MAX_SHOWN]}… (cut short; the page shows it all)"
+    how = f'watchbill answer {ref} "…"' if request.wants_words else f"watchbill approve {ref}"
+    title, text = f"{run.routine or run.bot} asks", f"{shown}\nChoose: {how}, or watchbill deny {ref}"
+    whose = tags_of(run.routine, run.bot, run=run.id, ref=ref, link=f"/approvals/{ref}")
+    yield events.Tell(request.kind, title, text, expires=request.expires, **whose)
+
+
+def refuse_as_expired(view: View, request: Request, _: Event) -> None:
+    raise Refused(f"{request.id} has expired, and counts as denied.")
+
+
+def refuse_as_unfitting(view: View, request: Request, _: Event) -> None:
+    wanted = "an answer" if request.wants_words else "an approval"
+    raise InputError(f"{request.id} waits for {wanted}. Give that, or deny it.")
+
+
+def _record(view: View, request: Request, by: str = "nobody") -> Record:
+    fields = {"ref": request.id, "decision": request.state, "by": by}
+    return Record("decision", fields, run_tags(view.tables.runs[request.run]))
+
+
+def pass_decision(view: View, request: Request, decided: events.Decide) -> Outputs:
+    yield _record(view, request, decided.command.by)
+    yield _DECISIONS[request.state](request.id, request.run, decided.command.text)
+
+
+def pass_expiry(view: View, request: Request, _: Event) -> Outputs:
+    yield _record(view, request)
+    yield events.Expire(request.id, request.run)
+
+
+def note_withdrawal(view: View, request: Request, _: Event) -> Outputs:
+    if request.run in view.tables.runs:
+        yield _record(view, request)
+
+
+machine = BuiltIn(ApprovalChart, Request, globals())

@@ -1,0 +1,71 @@
+"""Every machine, and the handler of every command. The order means nothing."""
+
+from watchbill.engine import (
+    approvals,
+    bots,
+    brief,
+    deliveries,
+    handovers,
+    home,
+    inputs,
+    ledgers,
+    meetings,
+    morning,
+    named_events,
+    notes,
+    problems,
+    setup,
+    sources,
+)
+from watchbill.engine.incidents import machine as incidents
+from watchbill.engine.incidents import streaks, threads
+from watchbill.engine.loop import Handler
+from watchbill.engine.mail import machine as mail
+from watchbill.engine.moves import commands as move_commands
+from watchbill.engine.moves import machine as moves
+from watchbill.engine.outputs import Perform
+from watchbill.engine.routines import commands as routine_commands
+from watchbill.engine.routines import machine as routines
+from watchbill.engine.runs import commands as run_commands
+from watchbill.engine.runs import machine as runs
+from watchbill.engine.workflows import machine as instances
+from watchbill.engine.workflows import steps
+
+MACHINES = [
+    module.machine
+    for module in (
+        *(home, bots, routines, runs, instances, steps, approvals, deliveries, handovers, moves),
+        *(incidents, threads, streaks, problems, notes, named_events),
+        *(setup, sources, mail, meetings, ledgers, brief, morning),
+    )
+]
+
+COMMANDS: dict[type, Handler] = {
+    inputs.Prune: home.prune,
+    inputs.SetBusy: bots.set_busy,
+    inputs.Declare: routine_commands.declare,
+    inputs.Delete: routine_commands.delete,
+    inputs.Pause: routine_commands.pause,
+    inputs.Resume: routine_commands.resume,
+    inputs.RunNow: routine_commands.run_now,
+    inputs.Emit: named_events.emit,
+    inputs.Assign: handovers.assign,
+    inputs.Say: run_commands.say,
+    inputs.DraftReply: run_commands.draft_reply,
+    inputs.Stop: run_commands.stop,
+    inputs.Activity: run_commands.activity,
+    inputs.Stopping: run_commands.stopping,
+    Perform: run_commands.perform,
+    inputs.Resolve: approvals.resolve,
+    inputs.CloseProblem: problems.close,
+    inputs.ConfigRefused: problems.config_refused,
+    inputs.Remember: sources.remember,
+    inputs.Dismiss: mail.dismiss,
+    inputs.Visit: brief.visit,
+    inputs.Identify: move_commands.identify,
+    inputs.Freeze: move_commands.freeze,
+    inputs.Export: move_commands.export,
+    inputs.Import: move_commands.import_move,
+    inputs.GiveBack: move_commands.give_back,
+    inputs.Undo: move_commands.undo,
+}

@@ -1,0 +1,1 @@
+"""Each new mail, from its arrival to the brief."""

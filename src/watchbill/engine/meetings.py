@@ -1,0 +1,120 @@
+"""Each occurrence that a calendar lists: its reminder and its prep."""
+
+from datetime import datetime, timedelta
+
+from watchbill.charts.watch import MeetingChart
+from watchbill.engine import events
+from watchbill.engine.common import take_over
+from watchbill.engine.events import Event, MeetingListed
+from watchbill.engine.machine import BuiltIn
+from watchbill.engine.outputs import Line, Outputs
+from watchbill.engine.queries import watch
+from watchbill.engine.queries.rows import brief_thread
+from watchbill.engine.state import KeptMeeting
+from watchbill.engine.view import BRIEF_READER, EPOCH, RECALL, View
+from watchbill.values import Json, MessageKind
+
+LATE = timedelta(minutes=1)
+
+
+def create(view: View, listed: MeetingListed) -> KeptMeeting:
+    reader, source, item = listed.source.reader, listed.source.source, listed.meeting.id
+    return KeptMeeting(id=listed.to, reader=reader, source=source, item=item, start=EPOCH, end=EPOCH)
+
+
+def overdue(view: View, _: Event) -> list[KeptMeeting]:
+    ahead = (kept for kept in view.tables.meetings.values() if kept.state == "ahead")
+    return [kept for kept in ahead if kept.start <= view.now + view.limits.reminder]
+
+
+def tags(view: View, kept: KeptMeeting) -> Json:
+    return watch.watch_tags(view, kept.reader) | {"item": kept.item}
+
+
+def reminder_time(view: View, kept: KeptMeeting) -> datetime:
+    return (kept.start - view.limits.reminder).replace(second=0, microsecond=0)
+
+
+def timer_at(view: View, kept: KeptMeeting) -> datetime | None:
+    key, moment = f"{kept.reader}/{kept.source}", reminder_time(view, kept)
+    awaits_check = ("sources", key) in view.pending and view.reached(moment + LATE)
+    return None if awaits_check or (RECALL, key) in view.pending else moment
+
+
+# Guards
+
+
+def all_day(view: View, kept: KeptMeeting, _: Event) -> bool:
+    return kept.first_day is not None
+
+
+def started(view: View, kept: KeptMeeting, _: Event) -> bool:
+    return view.reached(kept.start)
+
+
+def watched(view: View, kept: KeptMeeting, _: Event) -> bool:
+    return watch.is_watched(view, kept)
+
+
+def moved(view: View, kept: KeptMeeting, listed: MeetingListed) -> bool:
+    return watch.has_moved(view, kept, listed.meeting)
+
+
+def details_changed(view: View, kept: KeptMeeting, listed: MeetingListed) -> bool:
+    return kept.source != listed.source.source or watch.differs_in_detail(view, kept, listed.meeting)
+
+
+def run_prepared(view: View, kept: KeptMeeting, prepared: events.Prepared) -> bool:
+    return bool(prepared.prep)
+
+
+def reminded_already(view: View, kept: KeptMeeting, arrival: events.MovedIn) -> bool:
+    theirs: KeptMeeting = arrival.document
+    return theirs.state == "settled" or (kept.state == "settled" and kept.start == theirs.start)
+
+
+# Actions
+
+
+def take_details(view: View, kept: KeptMeeting, listed: MeetingListed) -> None:
+    meeting = kept.content = listed.meeting
+    kept.start, kept.end = watch.instant_of(view, meeting.start), watch.instant_of(view, meeting.end)
+    kept.first_day, kept.end_day = (meeting.start, meeting.end) if meeting.all_day else (None, None)
+    kept.with_others, kept.source = watch.with_others(meeting), listed.source.source
+
+
+def take_text(view: View, kept: KeptMeeting, listed: MeetingListed | events.MeetingRecalled) -> None:
+    kept.content = listed.meeting
+
+
+def remind(view: View, kept: KeptMeeting, _: Event) -> Outputs:
+    return _tell(view, kept, "reminder", "")
+
+
+def settle_prep(view: View, kept: KeptMeeting, _: Event) -> None:
+    kept.prep_settled = True
+
+
+def deliver_prep(view: View, kept: KeptMeeting, prepared: events.Prepared) -> Outputs:
+    yield events.WorkDone("prepared", BRIEF_READER)
+    yield from _tell(view, kept, "prep", prepared.prep)
+
+
+def merge_meeting(view: View, kept: KeptMeeting, arrival: events.MovedIn) -> None:
+    prepared_here = kept.prep_settled and kept.start == arrival.document.start
+    take_over(view, kept, arrival)
+    kept.prep_settled |= prepared_here
+
+
+def _tell(view: View, kept: KeptMeeting, kind: MessageKind, detail: str) -> Outputs:
+    meeting, whose = kept.content, watch.watch_tags(view, kept.reader)
+    title = f"{meeting.title if meeting else 'A meeting'} at {kept.start.astimezone(view.zone):%H:%M}"
+    lines = [title, detail, meeting.location if meeting else "", watch.join_link(meeting)]
+    text, title = "\n".join(dict.fromkeys(filter(None, lines))), f"{kind.capitalize()}: {title}"
+    yield events.Tell(kind, title, text, meeting=kept.id, expires=kept.start, **whose)
+    if kept.reader == BRIEF_READER and whose:
+        card = {"role": "card", "card": kind, "item": kept.item, "text": text}
+        yield Line(brief_thread(whose["bot"]), card)
+
+
+machine = BuiltIn(MeetingChart, KeptMeeting, globals())

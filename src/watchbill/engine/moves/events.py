@@ -1,0 +1,23 @@
+"""The events of a move's commands, and those that it raises for itself."""
+
+from watchbill.engine.events import Event, For
+from watchbill.engine.moves.arrival import Plan
+from watchbill.engine.moves.cargo import Cargo
+from watchbill.engine.state import Move
+from watchbill.errors import ConfigError
+
+
+# fmt: off
+class Freeze(Event): document: Move
+class Export(For): destination: str
+class Undo(For): receipt: Cargo | None; force: bool
+class ImportMove(Event):
+    document: Move
+    cargo: Cargo
+    plan: Plan
+    misfit: ConfigError | None
+    only_check: bool
+class GiveBack(Event): document: Move
+class TakenIn(Event): proactive_bot: str
+class Released(Event): ...
+# fmt: on

@@ -1,0 +1,61 @@
+"""Named events, on their way to the routines and instances that listen. One with an id counts once."""
+
+import json
+from datetime import datetime
+
+from watchbill.charts.repeats import SeenEventChart
+from watchbill.config.fields import parse_event_name
+from watchbill.engine import events, inputs
+from watchbill.engine.machine import BuiltIn
+from watchbill.engine.outputs import Outputs, Reply
+from watchbill.engine.state import Instance, Routine, SeenEvent
+from watchbill.engine.view import View, digest
+from watchbill.errors import InputError
+
+MAX_EVENT_DATA = 64_000
+
+
+def emit(view: View, command: inputs.Emit) -> Reply:
+    try:
+        parse_event_name(command.event)
+    except ValueError as error:
+        raise InputError(str(error)) from None
+    if len(json.dumps(command.data, ensure_ascii=False)) > MAX_EVENT_DATA:
+        raise InputError(f"The event's data is over {MAX_EVENT_DATA:,} characters. Send a reference instead.")
+    key, taken = digest(command.event, command.id), []
+    if not (duplicate := bool((yield events.Emitted(key)))):
+        taken = yield events.Triggered(command.event, command.data, command.confined, {})
+        yield events.EventOffered(key, bool(command.id), bool(taken))
+    return {
+        "event": command.event,
+        "routines": [each.id for each in taken if isinstance(each, Routine)],
+        "instances": [each.id for each in taken if isinstance(each, Instance)],
+        "duplicate": duplicate,
+    }
+
+
+def create(view: View, event: events.For) -> SeenEvent:
+    return SeenEvent(id=event.to, at=view.now)
+
+
+def timer_at(view: View, seen: SeenEvent) -> datetime:
+    return seen.at + view.limits.keep_event_ids
+
+
+def has_id(view: View, seen: SeenEvent, offered: events.EventOffered) -> bool:
+    return offered.has_id
+
+
+def was_taken(view: View, seen: SeenEvent, offered: events.EventOffered) -> bool:
+    return offered.taken
+
+
+def full(view: View, seen: SeenEvent, _: events.Event) -> bool:
+    return len(view.tables.seen_events) >= view.limits.max_event_ids
+
+
+def make_room(view: View, seen: SeenEvent, _: events.Event) -> Outputs:
+    yield events.IdsCrowded(next(iter(view.tables.seen_events)))
+
+
+machine = BuiltIn(SeenEventChart, SeenEvent, globals())

@@ -1,0 +1,1 @@
+"""What several concerns read from the state. Nothing here changes a document."""

@@ -1,0 +1,62 @@
+"""What a watch hands to its one batched run."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from itertools import accumulate
+
+from watchbill.engine.common import found
+from watchbill.engine.queries.watch import mail_at_hand, usable_model, with_runs
+from watchbill.engine.records import mail_record, meeting_record
+from watchbill.engine.state import KeptMail, KeptMeeting, Routine, Run
+from watchbill.engine.view import View
+from watchbill.engine.waits import LONGEST_WAIT
+
+
+@dataclass(frozen=True, slots=True)
+class Batch:
+    meetings: list[KeptMeeting]
+    mails: list[KeptMail]
+
+    @property
+    def ids(self) -> list[str]:
+        return [kept.item for kept in self.mails] + [kept.item for kept in self.meetings]
+
+    def records(self, view: View) -> Iterable[str]:
+        yield from (meeting_record(kept.content, view.zone) for kept in self.meetings if kept.content)
+        yield from (mail_record(kept.content) for kept in self.mails if kept.content)
+
+
+def any_waiting(view: View, watch: Routine) -> bool:
+    return bool(view.tables.mail or view.tables.meetings) and bool(waiting(view, watch).ids)
+
+
+def waiting(view: View, watch: Routine) -> Batch:
+    """The next batch. Meetings go first, since their preps cannot wait."""
+    if not usable_model(view, watch):
+        return Batch([], [])
+    reader, now, limits = view.reader_of(watch.id), view.now, view.limits
+    allowed = view.sources_of(watch)
+    held = with_runs(view, reader)
+    due = [
+        kept
+        for kept in view.tables.meetings.values()
+        if kept.with_others
+        and not kept.prep_settled
+        and not kept.first_day
+        and kept.item not in held
+        and now < kept.start <= now + limits.prep
+        if kept.reader == reader and kept.source in allowed and kept.content
+    ]
+    meetings = sorted(due, key=lambda kept: (kept.start, kept.id))[: limits.batch]
+    mails = [kept for kept in mail_at_hand(view, watch) if kept.state == "queued"]
+    whole = Batch(meetings, mails[: limits.batch - len(meetings)])
+    if watch.batch_room is None or now - watch.batch_room[1] > LONGEST_WAIT:
+        return whole
+    lengths = accumulate(map(len, whole.records(view)))
+    size = max(1, sum(length <= watch.batch_room[0] for length in lengths))
+    return Batch(meetings[:size], whole.mails[: max(0, size - len(meetings))])
+
+
+def handed_to(view: View, run: Run) -> Batch:
+    keys = [f"{run.work.reader}/{item}" for item in run.work.items]
+    return Batch(found(view.tables.meetings, *keys), found(view.tables.mail, *keys))

@@ -1,0 +1,202 @@
+"""The brief's four sections, built by code from the state and from what memory has read back."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from datetime import datetime, time, timedelta
+from itertools import combinations
+
+from watchbill.engine.events import Tell
+from watchbill.engine.queries.watch import join_link, shown_mail, usable_model, watch_tags
+from watchbill.engine.state import KeptMeeting, Routine
+from watchbill.engine.view import BRIEF_READER, View, digest
+from watchbill.times import wording
+from watchbill.times.parsing import on_day
+from watchbill.values import Json
+
+UNAVAILABLE = "(not readable just now)"
+MAX_CLASHES = 10
+_NEEDS = {
+    "reply": ("mail awaits your reply", "mails await your reply"),
+    "clash": ("pair of meetings clashes", "pairs of meetings clash"),
+    "source": ("source cannot be read", "sources cannot be read"),
+    "missed": ("routine missed its time", "routines missed their time"),
+    "failed": ("routine failed", "routines failed"),
+    "model": ("model needs attention", "models need attention"),
+    "approval": ("run waits for you", "runs wait for you"),
+}
+
+
+@dataclass(slots=True)
+class Rows:
+    needs_you: list[Json] = field(default_factory=list)
+    your_day: list[Json] = field(default_factory=list)
+    important: list[Json] = field(default_factory=list)
+    routines: list[Json] = field(default_factory=list)
+    marks: list[object] = field(default_factory=list)
+    """What the rows are made from that is stored, so a restart alone is no change."""
+    to_announce: dict[str, str] = field(default_factory=dict)
+    """Key → kind, for each need that no message of its own announces."""
+    only_copies: bool = False
+
+    @property
+    def worth_showing(self) -> bool:
+        return bool(self.needs_you or self.your_day or self.important or self.only_copies)
+
+    def sections(self) -> Json:
+        return {
+            "needs_you": self.needs_you,
+            "your_day": self.your_day,
+            "important": self.important,
+            "routines": self.routines,
+        }
+
+    def need(self, key: str, kind: str, text: str, *, announce: bool = True, **more: str) -> None:
+        self.needs_you.append({"kind": kind, "text": text, **more})
+        self.marks.append(key if kind in ("reply", "clash") else (key, text))
+        if announce:
+            self.to_announce[digest(key)] = kind
+
+
+def brief_thread(bot: str) -> str:
+    return f"brief-{bot}"
+
+
+def notification(view: View, title: str, text: str) -> Tell:
+    whose = watch_tags(view, BRIEF_READER)
+    return Tell("brief", title, text, link=f"/threads/{brief_thread(whose['bot'])}", **whose)
+
+
+def needs_in_words(kinds: Iterable[str]) -> str:
+    """Counts only: a notification never carries a subject."""
+    counted = Counter(_NEEDS.get(kind, ("other problem", "other problems")) for kind in kinds)
+    return ", ".join(wording.count(number, *words) for words, number in counted.items())
+
+
+def build(view: View) -> Rows:
+    """While the brief is off, it has none."""
+    if not (watch := view.watch_of(BRIEF_READER)):
+        return Rows()
+    rows, sources = Rows(), view.sources_of(watch)
+    _add_waiting_runs(view, rows)
+    _add_mail(view, rows, sources)
+    _add_meetings(view, rows, sources)
+    add_problems(view, rows)
+    brief = view.tables.brief
+    for routine, number in brief.unseen.items():
+        text = f"{wording.count(number, 'earlier result')}. See `watchbill runs {routine}`."
+        rows.routines.append(
+            {"routine": routine, "at": _local(view, brief.unseen_at or view.now), "text": text}
+        )
+        rows.only_copies = True
+    for entry in brief.results:
+        if entry.kind == "row" or entry.at.astimezone(view.zone).date() == view.today:
+            rows.routines.append({"routine": entry.routine, "at": _local(view, entry.at), "text": entry.text})
+            rows.only_copies |= entry.kind == "row"
+    rows.marks.append(rows.routines)
+    return rows
+
+
+def notes(view: View, watch: Routine) -> list[str]:
+    """What the brief says about how it was made."""
+    if usable_model(view, watch):
+        return []
+    agent = view.config.model_for(view.owner_of(watch), view.specs[watch.id])
+    why = f"{agent} is an agent whose tools cannot be confined" if agent else "no model is set up"
+    by_rules = "" if view.config.helpers else "Mail is sorted by built-in rules and "
+    return [f"{by_rules}{'no' if by_rules else 'No'} meeting is prepared, because {why}."]
+
+
+def text_of(view: View, item: str) -> str:
+    """A shown mail's text, to open it. It is no part of a row, since rows go into the trace."""
+    mail = shown_mail(view, item).content
+    return mail.text if mail else UNAVAILABLE
+
+
+def _local(view: View, instant: datetime) -> str:
+    return instant.astimezone(view.zone).isoformat(timespec="seconds")
+
+
+def _add_waiting_runs(view: View, rows: Rows) -> None:
+    for ref, request in view.tables.requests.items():
+        run = view.tables.runs[request.run]
+        asks = f"{run.routine or run.bot} asks: {request.text[:300]}"
+        rows.need(ref, "approval", asks, announce=False, ref=ref)
+
+
+def _add_mail(view: View, rows: Rows, sources: list[str]) -> None:
+    kept_mail = [
+        kept for kept in view.tables.mail.values() if kept.reader == BRIEF_READER and kept.source in sources
+    ]
+    for kept in sorted(kept_mail, key=lambda kept: (not kept.needs_reply, -kept.number)):
+        if not kept.shown_at:
+            continue
+        mail = kept.content
+        name = (mail.sender_name or mail.sender) if mail else "Someone"
+        subject = (mail.subject or "(no subject)") if mail else UNAVAILABLE
+        row = {"item": kept.item, "sender": mail.sender if mail else "", "name": name, "subject": subject}
+        rows.important.append(row | {"reason": kept.reason, "drafted": kept.drafted})
+        rows.marks.append((kept.item, kept.drafted, kept.reason))
+        if kept.needs_reply:
+            rows.need(f"reply/{kept.item}", "reply", f"{name} awaits your reply: {subject}", item=kept.item)
+
+
+def _add_meetings(view: View, rows: Rows, sources: list[str]) -> None:
+    today = view.today
+    start, end = (on_day(day, time(), view.zone) for day in (today, today + timedelta(days=1)))
+
+    def is_today(kept: KeptMeeting) -> bool:
+        if kept.first_day and kept.end_day:
+            return kept.first_day == today or kept.first_day < today < kept.end_day
+        return kept.start < end and (kept.end > start or kept.start >= start)
+
+    def title(kept: KeptMeeting) -> str:
+        meeting = kept.content
+        return (meeting.title or "(no title)") if meeting else UNAVAILABLE
+
+    listed = [
+        kept
+        for kept in view.tables.meetings.values()
+        if kept.reader == BRIEF_READER and kept.source in sources
+    ]
+    meetings = sorted(filter(is_today, listed), key=lambda kept: (not kept.first_day, kept.start, kept.id))
+    for kept in meetings:
+        meeting = kept.content
+        times = (
+            (kept.first_day, kept.end_day)
+            if kept.first_day
+            else (_local(view, kept.start), _local(view, kept.end))
+        )
+        rows.your_day.append(
+            {
+                "item": kept.item,
+                "title": title(kept),
+                "start": str(times[0]),
+                "end": str(times[1]),
+                "all_day": bool(kept.first_day),
+            }
+            | {"location": meeting.location if meeting else "", "join": join_link(meeting)}
+        )
+        rows.marks.append((kept.item, *map(str, times)))
+    ahead = [kept for kept in meetings if not kept.first_day and kept.end > view.now]
+    clashes = [(a, b) for a, b in combinations(ahead, 2) if b.start < a.end and a.start < b.end]
+    for first, second in clashes[:MAX_CLASHES]:
+        at = f"{second.start.astimezone(view.zone):%H:%M}"
+        rows.need(
+            f"clash/{first.item}/{second.item}", "clash", f"{title(first)} and {title(second)} clash at {at}"
+        )
+
+
+def add_problems(view: View, rows: Rows) -> None:
+    problems = sorted(view.tables.problems.values(), key=lambda problem: (problem.since, problem.id))
+    # A failure has sent a notice of its own, which also names a model's trouble if a run met it.
+    any_failed = any(problem.kind == "failed" for problem in problems)
+    for problem in problems:
+        announce = problem.notice == "brief" and not (problem.kind == "model" and any_failed)
+        rows.need(
+            f"{problem.kind}/{problem.subject}",
+            problem.kind,
+            problem.text,
+            announce=announce,
+            problem=problem.id,
+        )

@@ -1,0 +1,280 @@
+"""What the state looks like from outside, as JSON. Looking changes nothing."""
+
+from collections.abc import Iterator
+from datetime import datetime
+
+from watchbill.config.routines import RoutineConfig
+from watchbill.engine import brief as card
+from watchbill.engine.common import must_exist
+from watchbill.engine.home import FROZEN
+from watchbill.engine.meetings import reminder_time
+from watchbill.engine.queries import bots, rows
+from watchbill.engine.queries.watch import is_watched
+from watchbill.engine.routines.guards import schedule_of
+from watchbill.engine.state import LiveStep, Routine, Run
+from watchbill.engine.view import BRIEF_READER, View
+from watchbill.engine.waits import earliest
+from watchbill.times import wording
+from watchbill.values import Json
+from watchbill.workflows.wording import standing
+
+
+def iso(instant: datetime | None) -> str | None:
+    return instant.isoformat(timespec="seconds") if instant else None
+
+
+def schedule_in_words(spec: RoutineConfig) -> str:
+    if spec.cron:
+        return f"cron {spec.cron}"
+    if spec.every:
+        return f"every {wording.duration(spec.every)}"
+    if spec.idle:
+        return f"after {wording.duration(spec.idle)} idle"
+    return f"on {spec.on}" if spec.on else f"at {spec.at:%Y-%m-%d %H:%M}"
+
+
+def routine(view: View, name: str) -> Json:
+    must_exist(name, "routine", view.specs)
+    spec = view.specs[name]
+    kept = view.tables.routines[name]
+    schedule = schedule_of(view, kept)
+    reader = view.reader_of(name)
+    return {
+        "id": name,
+        "title": spec.title,
+        "kind": spec.kind,
+        "state": kept.state,
+        "paused_because": kept.paused_because,
+        "bot": view.owner_of(kept),
+        "schedule": schedule_in_words(spec),
+        "zone": str(schedule.zone),
+        "next_slot": iso(schedule.first_active(kept.next_slot)) if kept.state != "handed-over" else None,
+        "retry_at": iso(kept.retry_at),
+        "run": kept.run,
+        "grant": spec.grant,
+        "access": "read-and-draft" if spec.read_and_draft else "grant",
+        "declared_in": "file" if name in view.config.routines else "store",
+        "last_outcome": kept.last_outcome,
+        "trouble": kept.trouble,
+        "last_ended": iso(kept.last_ended),
+        "checked_at": iso(kept.checked_at),
+        "waiting_items": sum(
+            mail.reader == reader and mail.state != "shown" for mail in view.tables.mail.values()
+        )
+        if spec.checks
+        else 0,
+        "counts": _counts(kept, spec),
+        "line": _status_line(view, kept, spec),
+    }
+
+
+def _counts(kept: Routine, spec: RoutineConfig) -> Json:
+    counts: Json = {"runs": 0, "failures": 0, "deferrals": 0, "outcomes": {}, "skips": {}, "silences": {}}
+    for key, number in kept.counts.items():
+        group, _, reason = key.partition(":")
+        if reason:
+            counts[f"{group}s"][reason] = number
+        else:
+            counts[group] = number
+    if spec.checklist:
+        unreadable = counts["failures"] - counts["outcomes"].get("failed", 0)
+        counts["beats"] = counts["runs"] + sum(counts["skips"].values()) + unreadable
+    return counts
+
+
+def _status_line(view: View, kept: Routine, spec: RoutineConfig) -> str:
+    def when(instant: datetime) -> str:
+        return wording.moment(instant, view.zone, view.now)
+
+    parts = []
+    if spec.read_and_draft:
+        parts.append("Only reads and drafts.")
+    if spec.checks:
+        parts.append(f"Last checked {when(kept.checked_at)}." if kept.checked_at else "Has not checked yet.")
+    if kept.last_ended:
+        outcome = "done" if spec.workflow and kept.last_outcome == "quiet" else kept.last_outcome
+        parts.append(f"Last run {when(kept.last_ended)}: {outcome}.")
+    if spec.checklist and kept.failures:
+        parts.append(f"In trouble: {wording.count(kept.failures, 'failure')} since the last good beat.")
+        parts.append(kept.trouble)
+    if kept.state == "backed-off" and kept.retry_at:
+        parts.append(f"Tries again {when(kept.retry_at)}.")
+    if kept.paused_because in ("expired", "replaced"):
+        parts.append(
+            "It has expired." if kept.paused_because == "expired" else "Another briefing routine is on."
+        )
+    if kept.paused_because == "arrived":
+        parts.append("It came by a move that named no destination.")
+    if kept.paused_because == "restored":
+        parts.append("A restore paused it, as another home may run it.")
+    if kept.paused_because == "moved":
+        parts.append("A move was undone, and the other home does this again.")
+    return " ".join(parts)
+
+
+def run(view: View, kept: Run) -> Json:
+    def when(instant: str) -> str:
+        return wording.moment(datetime.fromisoformat(instant), view.zone, view.now)
+
+    shown = {
+        "run": kept.id,
+        "kind": kept.kind,
+        "routine": kept.routine,
+        "bot": kept.bot,
+        "thread": kept.thread,
+        "state": kept.state,
+        "started": iso(kept.started),
+        "resume_at": iso(kept.timing.resume_at),
+        "cost": kept.cost,
+        "tokens": kept.tokens,
+        "ref": kept.ref,
+        **_instance(view, kept),
+    }
+    return shown | {"line": standing(shown, when)} if kept.id in view.tables.instances else shown
+
+
+def until(view: View, step: LiveStep) -> datetime | None:
+    """When a step ends by itself."""
+    request = view.tables.requests.get(step.ref)
+    return request.expires if request else step.due
+
+
+def _instance(view: View, kept: Run) -> Json:
+    instance, spec = view.tables.instances.get(kept.id), view.specs.get(kept.routine or "")
+    if instance is None:
+        return {"step": kept.work.step, "instance": kept.parent} if kept.work.step else {}
+    steps = view.tables.steps_of(kept.id)
+    ref = next((step.ref for step in steps if step.ref), "")
+    if not (spec and spec.workflow and kept.state == "following"):
+        return {"stranded_in": instance.state, "ref": ref}
+    return {
+        "chart": spec.workflow.chart.title,
+        "chart_state": instance.state,
+        "resume_at": iso(earliest(*(until(view, step) for step in steps))),
+        "ref": ref,
+        "steps": [
+            {
+                "state": step.node,
+                "kind": step.kind,
+                "until": iso(until(view, step)),
+                "run": step.run,
+                "ref": step.ref,
+            }
+            for step in steps
+        ],
+        "events": sorted(spec.workflow.events_in(instance.state)),
+    }
+
+
+def approvals(view: View) -> list[Json]:
+    return [
+        {
+            "ref": request.id,
+            "routine": view.tables.runs[request.run].routine,
+            "bot": view.tables.runs[request.run].bot,
+            "text": request.text,
+            "tool": request.tool,
+            "arguments": request.arguments,
+            "choices": ["answer" if request.wants_words else "approve", "deny"],
+            "expires": iso(request.expires),
+        }
+        for request in view.tables.requests.values()
+    ]
+
+
+def problems(view: View) -> list[Json]:
+    plain = ("id", "kind", "routine", "what", "cause", "advice", "fix", "text", "count")
+    return [
+        {name: getattr(problem, name) for name in plain}
+        | {"since": iso(problem.since), "last": iso(problem.last), "details": list(problem.details)}
+        for problem in sorted(view.tables.problems.values(), key=lambda problem: (problem.since, problem.id))
+    ]
+
+
+def _on_time_moments(view: View) -> Iterator[datetime | None]:
+    tables = view.tables
+    for name, spec in view.specs.items():
+        if spec.kind == "task" and name in tables.routines and not tables.home.frozen:
+            yield tables.routines[name].next_slot
+    steps = tables.live_steps.values()
+    yield from (until(view, step) for step in steps if tables.runs[step.instance].state == "following")
+    for meeting in tables.meetings.values():
+        if is_watched(view, meeting) and meeting.start > view.now:
+            yield reminder_time(view, meeting) if meeting.state == "ahead" else None
+            if meeting.with_others and not meeting.prep_settled and not meeting.first_day:
+                prep = meeting.start - view.limits.prep
+                yield prep if prep > view.now else None
+    if tables.morning.due and view.watch_of(BRIEF_READER):
+        yield tables.morning.due - view.limits.morning_early
+
+
+def next_wake(view: View) -> Json:
+    """Only on-time work is a reason to wake a host or keep it awake. Mail checks and heartbeats are not."""
+    moment = min(filter(None, _on_time_moments(view)), default=None)
+    working = (run for run in view.tables.group("working") if (run.table, run.id) in view.pending)
+    keep_awake = view.tables.morning.state in ("early", "refreshing") or any(
+        run.kind in ("task", "step")
+        or any(f"{run.work.reader}/{item}" in view.tables.meetings for item in run.work.items)
+        for run in working
+    )
+    return {"next_wake": iso(moment and max(moment, view.now)), "keep_awake": keep_awake}
+
+
+def status(view: View) -> Json:
+    tables = view.tables
+    return {
+        "now": iso(view.now),
+        "zone": str(view.zone),
+        "move": tables.home.frozen or None,
+        "proactive_bot": view.config.proactive_bot,
+        "routines": [routine(view, name) for name in sorted(view.specs) if name in tables.routines],
+        "runs": [run(view, kept) for kept in tables.runs.values()],
+        "approvals": approvals(view),
+        "deliveries": [
+            {
+                "message": each.message,
+                "channel": each.channel,
+                "kind": each.kind,
+                "state": each.state,
+                "run": each.run,
+                "retry_at": iso(each.retry_at),
+            }
+            for each in tables.deliveries.values()
+        ],
+        "problems": problems(view),
+        "spent_today": bots.spent_today(view),
+        **next_wake(view),
+    }
+
+
+def brief(view: View) -> Json:
+    watch, kept, built = view.watch_of(BRIEF_READER), view.tables.brief, rows.build(view)
+    exists = card.exists(view, built)
+    shown: Json = {"day": str(view.today), "zone": str(view.zone), "on": watch is not None, "exists": exists}
+    shown |= {"introduction": "", "notes": [], "status": "", "thread": "", **built.sections()}
+    shown["important"] = [row | {"text": rows.text_of(view, row["item"])} for row in built.important]
+    if watch:
+        first = kept.introduces if card.is_current(view) else kept.card_bot != view.owner_of(watch)
+        shown["introduction"] = card.introduction(watch.id) if first and exists else ""
+        shown["notes"], shown["thread"] = rows.notes(view, watch), rows.brief_thread(view.owner_of(watch))
+        shown["status"] = _status_line(view, watch, view.specs[watch.id])
+    else:
+        rows.add_problems(view, built)
+        shown["notes"] = [_why_off(view)]
+    return shown
+
+
+def _why_off(view: View) -> str:
+    if view.config.kind == "team":
+        return "A team home has no brief."
+    if view.tables.home.frozen:
+        return FROZEN
+    if view.briefing:
+        return f"The brief is off. Turn it on with `watchbill resume {view.briefing[0]}`."
+    if view.tables.setup.state == "done":
+        return "The watch was deleted or given back. For a brief, add [routines.watch] to watchbill.toml."
+    if view.tables.setup.trouble:
+        return f"No source can be reached yet, so there is no watch. {view.tables.setup.trouble}"
+    if view.config.mail or view.config.calendars:
+        return "Nothing has been checked yet. Run `watchbill tick`."
+    return "There is no watch yet. Add mail or a calendar to watchbill.toml, then run `watchbill tick`."

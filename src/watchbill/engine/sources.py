@@ -1,0 +1,287 @@
+"""Checks: reading each source of a watch, with no model."""
+
+from collections.abc import Iterator, Sequence
+from datetime import time, timedelta
+from functools import lru_cache
+
+from watchbill.charts.watch import SourceChart
+from watchbill.engine import events, inputs
+from watchbill.engine.effects import MailRead, ReadCalendar, ReadMail
+from watchbill.engine.events import Errored, Event
+from watchbill.engine.machine import BuiltIn
+from watchbill.engine.outputs import Order, Outputs, ReadBack, Record, Reply
+from watchbill.engine.queries import watch
+from watchbill.engine.state import KeptMail, KeptMeeting, Source
+from watchbill.engine.view import BRIEF_READER, RECALL, View, digest
+from watchbill.engine.waits import LONGEST_WAIT, doubling
+from watchbill.times.parsing import on_day
+from watchbill.values import Agenda, Json, Mail, Meeting
+
+MAX_UNREADABLE = 5
+_digest = lru_cache(maxsize=256)(digest)
+
+
+class Check(Event): ...
+
+
+class Answered(Event):
+    read: MailRead | Agenda | None
+    asked_back: Sequence[str]
+
+
+class ReadBackDone(Answered): ...
+
+
+def remember(view: View, _: inputs.Remember) -> Reply:
+    yield events.RecallNow()
+
+
+def of_watch(view: View, check: events.CheckSources) -> Iterator[Source]:
+    for name in check.sources:
+        key = f"{check.reader}/{name}"
+        yield view.tables.sources.get(key) or Source(
+            id=key, reader=check.reader, source=name, since=view.now - view.limits.first_mail
+        )
+
+
+def of_reader(view: View, event: events.OfReader) -> list[Source]:
+    return [source for source in view.tables.sources.values() if source.reader == event.reader]
+
+
+def tags(view: View, source: Source) -> Json:
+    return watch.watch_tags(view, source.reader) | {"source": source.source}
+
+
+def receive(view: View, source: Source, result: inputs.Result) -> Outputs:
+    asked_back = list(result.effect.recall) if isinstance(result.effect, ReadMail) else ()
+    if result.effect.owner[0] == RECALL:
+        yield ReadBackDone(result.value, asked_back)
+    else:
+        yield Errored(result.failure) if result.failure else Answered(result.value, asked_back)
+
+
+def _place(view: View, source: Source) -> str:
+    account = view.config.mail.get(source.source)
+    return _digest(account.imap, account.user, bool(account.maildir), bool(account.mbox)) if account else ""
+
+
+def _mail(view: View, source: Source) -> list[KeptMail]:
+    kept = view.tables.mail.values()
+    return [each for each in kept if each.source == source.source and each.reader == source.reader]
+
+
+def _meetings(view: View, source: Source) -> list[KeptMeeting]:
+    kept = view.tables.meetings.values()
+    return [each for each in kept if each.source == source.source and each.reader == source.reader]
+
+
+def _listed(view: View, source: Source, agenda: Agenda) -> dict[str, Meeting]:
+    """Less the events that are kept from a second calendar."""
+    listed = {f"{source.reader}/{each.id}": each for each in agenda.meetings[: view.limits.max_meetings]}
+    kept, calendars = view.tables.meetings, view.config.calendars
+    return {
+        key: meeting
+        for key, meeting in listed.items()
+        if key not in kept or kept[key].source == source.source or kept[key].source not in calendars
+    }
+
+
+def _is_news(view: View, kept: KeptMeeting | None, listed: Meeting) -> bool:
+    if kept is None or kept.content not in (None, listed):
+        return True
+    return watch.has_moved(view, kept, listed) or watch.differs_in_detail(view, kept, listed)
+
+
+# Guards
+
+
+def new_place(view: View, source: Source, _: Event) -> bool:
+    return not view.tables.holds(source) or _place(view, source) not in ("", source.place)
+
+
+def asked_to_wait(view: View, source: Source, _: Event) -> bool:
+    return not view.wait_over(source.not_before)
+
+
+def retry_due(view: View, source: Source, check: events.CheckSources) -> bool:
+    return check.by_hand or view.wait_over(source.retry_at)
+
+
+def is_calendar(view: View, source: Source, answered: Answered) -> bool:
+    return isinstance(answered.read, Agenda)
+
+
+def nothing_changed(view: View, source: Source, answered: Answered) -> bool:
+    read, problems = answered.read, view.tables.problems
+    if source.failures or answered.asked_back or f"source:{source.source}" in problems:
+        return False
+    if isinstance(read, MailRead):
+        batch = read.batch
+        return batch is None or not (batch.mails or batch.unreadable or batch.cursor != source.cursor)
+    assert read
+    left_out = read.unreadable or len(read.meetings) > view.limits.max_meetings
+    if left_out or f"unreadable:{source.source}" in problems:
+        return False
+    if not (read.meetings or view.tables.meetings):
+        return True
+    kept, listed = {each.id: each for each in _meetings(view, source)}, _listed(view, source, read)
+    return kept.keys() == listed.keys() and all(
+        kept[key].content and not _is_news(view, kept[key], meeting) for key, meeting in listed.items()
+    )
+
+
+def items_unread(view: View, source: Source, _: Event) -> bool:
+    return not all(kept.content for kept in _mail(view, source)) or not all(
+        kept.content for kept in _meetings(view, source)
+    )
+
+
+def watched(view: View, source: Source, _: Event) -> bool:
+    return watch.is_watched(view, source)
+
+
+def reading_back(view: View, source: Source, _: Event) -> bool:
+    return (RECALL, source.id) in view.pending
+
+
+def points_elsewhere(view: View, source: Source, moved: events.MovedIn) -> bool:
+    return bool(moved.document.place) and source.place not in ("", moved.document.place)
+
+
+# Actions
+
+
+def take_place(view: View, source: Source, _: Event) -> Outputs:
+    if source.place:
+        source.cursor, source.since = None, view.now - view.limits.first_mail
+    source.place = _place(view, source)
+    yield Check()
+
+
+def read(view: View, source: Source, _: Event) -> Outputs:
+    yield _reading(view, source, view.limits.max_waiting_mail)
+
+
+def read_back(view: View, source: Source, _: Event) -> Outputs:
+    yield ReadBack(_reading(view, source, 0))
+
+
+def _reading(view: View, source: Source, room: int) -> ReadMail | ReadCalendar:
+    if source.source not in view.config.mail:
+        zone = view.zone
+        start = on_day(view.now.astimezone(zone).date(), time(), zone)
+        return ReadCalendar(source.source, start, view.now + view.limits.calendar_ahead, zone)
+    unread = {}
+    for kept in _mail(view, source):
+        room -= kept.state != "shown" and not kept.sorted_meanwhile
+        if kept.content is None:
+            unread[kept.item] = kept.locator
+    return ReadMail(source.source, unread, source.cursor, source.since, max(0, room))
+
+
+def note_nothing(view: View, source: Source, _: Event) -> Outputs:
+    return _end_check(source, False, ())
+
+
+def note_trouble(view: View, source: Source, errored: Errored) -> Outputs:
+    failure, limits, for_brief = errored.failure, view.limits, source.reader == BRIEF_READER
+    source.failures += 1
+    source.retry_at = view.now + doubling(limits.source_wait, source.failures, limits.source_max_wait)
+    source.not_before = view.now + timedelta(seconds=min(failure.wait or 0, LONGEST_WAIT.total_seconds()))
+    yield watch.source_trouble(source.source, failure, "brief" if for_brief else "message")
+    yield Record("check", {"result": "trouble", "cause": failure.cause})
+    yield events.SourceRead(source.reader)
+
+
+def clear_trouble(view: View, source: Source, _: Event) -> Outputs:
+    source.failures, source.retry_at, source.not_before = 0, None, None
+    yield events.Mended(source.source, ("source",))
+
+
+def take_mail(view: View, source: Source, answered: Answered) -> Outputs:
+    assert isinstance(answered.read, MailRead)
+    yield from _restore_mail(view, source, answered.asked_back, answered.read.recalled)
+    batch, kept, reader = answered.read.batch, view.tables.mail, source.reader
+    mails = {f"{reader}/{mail.id}": mail for mail in (batch.mails if batch else ())}
+    seen = watch.in_ledger(view, f"seen/{reader}", (mail.id for mail in mails.values()))
+    new = {key: mail for key, mail in mails.items() if mail.id not in seen and key not in kept}
+    for key, mail in mails.items():
+        if key in new:
+            where: Json = {"reader": reader, "source": source.source, "locator": mail.locator}
+            document = KeptMail(id=key, item=mail.id, number=view.new_number(), arrived_at=view.now, **where)
+            yield events.MailArrived(document, mail)
+        elif key in kept and kept[key].source != source.source:
+            yield events.CopyFound(key, source.source, mail.locator)
+    if new:
+        yield events.EnterInLedger(f"seen/{reader}", [mail.id for mail in new.values()])
+        yield events.BacklogGrew(reader, source.source)
+    source.cursor = batch.cursor if batch else source.cursor
+    yield from _end_check(source, bool(new), batch.unreadable if batch else ())
+
+
+def take_meetings(view: View, source: Source, answered: Answered) -> Outputs:
+    agenda, most = answered.read, view.limits.max_meetings
+    assert isinstance(agenda, Agenda)
+    listed, unreadable = _listed(view, source, agenda), agenda.unreadable
+    gone = [kept.id for kept in _meetings(view, source) if kept.id not in listed]
+    new = any(_is_news(view, view.tables.meetings.get(key), meeting) for key, meeting in listed.items())
+    yield from map(events.MeetingGone, gone)
+    yield from (events.MeetingListed(key, source, meeting) for key, meeting in listed.items())
+    if len(agenda.meetings) > most:
+        unreadable += (f"all events past the first {most} (limits.max_meetings)",)
+    if not unreadable:
+        yield events.Mended(source.source, ("unreadable",))
+    yield from _end_check(source, new or bool(gone), unreadable)
+
+
+def _end_check(source: Source, new: bool, unreadable: tuple[str, ...]) -> Outputs:
+    fields: Json = {"result": "new" if new else "nothing"}
+    if unreadable:
+        what, fix = f"Part of {source.source} was left out.", "Look at it in your own mail or calendar app."
+        cause = f"Skipped {unreadable[-1].rstrip('.')}."
+        yield events.Trouble("unreadable", source.source, what, cause, fix, details=unreadable)
+        fields["unreadable"] = list(unreadable[:MAX_UNREADABLE])
+    yield Record("check", fields)
+    yield events.SourceRead(source.reader)
+
+
+def drop_reading(view: View, source: Source, _: Event) -> Outputs:
+    yield from (Order.CANCEL, events.SourceRead(source.reader))
+
+
+def restore_items(view: View, source: Source, done: ReadBackDone) -> Outputs:
+    if isinstance(done.read, MailRead):
+        yield from _restore_mail(view, source, done.asked_back, done.read.recalled)
+    elif done.read:
+        yield from _restore_meetings(view, source, done.read)
+    yield events.Recalled()
+
+
+def _restore_mail(view: View, source: Source, asked: Sequence[str], found: Sequence[Mail]) -> Outputs:
+    by_id, wanted = {mail.id: mail for mail in found}, set(asked)
+    for kept in _mail(view, source):
+        if kept.item in wanted:
+            mail = by_id.get(kept.item)
+            yield events.MailRecalled(kept.id, mail) if mail else events.MailMissing(kept.id)
+    if asked:
+        yield events.Recalled()
+
+
+def _restore_meetings(view: View, source: Source, agenda: Agenda) -> Outputs:
+    """A service also follows what changed while it was down. A single command only looks."""
+    by_id = {meeting.id: meeting for meeting in agenda.meetings}
+    for kept in _meetings(view, source):
+        meeting = by_id.get(kept.item)
+        if view.attending:
+            yield events.MeetingListed(kept.id, source, meeting) if meeting else events.MeetingGone(kept.id)
+        elif meeting:
+            yield events.MeetingRecalled(kept.id, meeting)
+
+
+def take_cursor(view: View, source: Source, moved: events.MovedIn) -> None:
+    theirs: Source = moved.document
+    source.since, source.place, source.cursor = theirs.since, theirs.place, theirs.cursor
+    source.failures, source.retry_at, source.not_before = 0, None, theirs.not_before
+
+
+machine = BuiltIn(SourceChart, Source, globals())
