@@ -21,7 +21,7 @@ REGIONS = "+"
 """Joins the innermost states of parallel regions into one stored string, in the order they are declared."""
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, eq=False)
 class Step:
     state: str
     moves: tuple[tuple[str, str], ...]
@@ -37,6 +37,10 @@ class Step:
 class _Fork:
     guard: str
     branches: "dict[bool, _Fork | Step | None]" = field(default_factory=dict)
+
+
+_NEW = object()
+"""A case that the library has not decided yet."""
 
 
 class Stepper:
@@ -63,14 +67,11 @@ class Stepper:
         With no event, only eventless transitions are tried. Actions are named, not run.
         """
         answers: dict[str, bool] = {}
-        try:
-            node = self._trees[state, event]
-            while type(node) is _Fork:
-                answers[node.guard] = value = ask(node.guard)
-                node = node.branches[value]
-        except KeyError as error:
-            if error.__traceback__ and error.__traceback__.tb_next:
-                raise  # a guard's own error, not a case that is new to the tree
+        node = self._trees.get((state, event), _NEW)
+        while type(node) is _Fork:
+            answers[node.guard] = value = ask(node.guard)
+            node = node.branches.get(value, _NEW)
+        if node is _NEW:
             with self._lock:
                 return self._learn(state, event, ask, answers)
         return node  # type: ignore[return-value]

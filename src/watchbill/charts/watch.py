@@ -65,7 +65,9 @@ class SourceChart(BuiltInChart):
     ready.from_(ready, in_trouble, event="check", cond="new_place", on="take_place")
     ready.to(reading, event="check", on="read")
     in_trouble.to(reading, event="check", cond="retry_due", unless="asked_to_wait", on="read")
+    in_trouble.to(None, event="check", on="sit_out")
     reading.to(in_trouble, event="errored", on="note_trouble")
+    reading.to(ready, event="answered", cond=["nothing_changed", "others_reading"], on="record_nothing")
     reading.to(ready, event="answered", cond="nothing_changed", on="note_nothing")
     reading.to(ready, event="answered", cond="is_calendar", on=["clear_trouble", "take_meetings"])
     reading.to(ready, event="answered", on=["clear_trouble", "take_mail"])
@@ -90,6 +92,7 @@ class SourceChart(BuiltInChart):
         "retry_due": "its growing wait was over, or the check was asked for by hand",
         "asked_to_wait": "its server had asked to be left alone for longer",
         "nothing_changed": "it held nothing new, and had no problem",
+        "others_reading": "another source of its watch was still being read",
         "is_calendar": "it is a calendar",
         "items_unread": "it had kept mail or meetings whose text was not in memory",
         "watched": "a watch that is on reads it",
@@ -103,7 +106,9 @@ class SourceChart(BuiltInChart):
             "Reads new mail while fewer than `limits.max_waiting_mail` wait, "
             "or the meetings up to `limits.calendar_ahead`."
         ),
-        "note_nothing": passes("Records the check.", "source_read"),
+        "sit_out": passes("Is left out of this check.", "source_read"),
+        "record_nothing": passes("Records the check."),
+        "note_nothing": passes("Records the check, and lets the watch go on.", "source_read"),
         "note_trouble": does(
             "Waits `limits.source_wait` times 2^(failures - 1), at most `limits.source_max_wait`. "
             "That is a problem.",

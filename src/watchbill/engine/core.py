@@ -10,7 +10,7 @@ from watchbill.engine import events
 from watchbill.engine.agenda import Agenda
 from watchbill.engine.commit import Commit, Snapshot
 from watchbill.engine.concerns import COMMANDS, MACHINES
-from watchbill.engine.effects import Effect
+from watchbill.engine.effects import Effect, ReadCalendar, ReadMail
 from watchbill.engine.inputs import Reload, Result, Start
 from watchbill.engine.loop import Loop, Output
 from watchbill.engine.outputs import Reply
@@ -26,11 +26,20 @@ MAX_TIMERS = 1_000
 PULSE = timedelta(seconds=60)
 """While a run works the engine asks for a tick this often, so a longer gap means that the host slept."""
 _SLEEP = 2 * PULSE
+_READS, _RESULTS = frozenset({ReadMail, ReadCalendar}), frozenset({Result})
 _NOT_JOURNALED = {"delivery": {"text"}, "brief": {"needs_you", "your_day", "important", "routines"}}
 
 
 def _without_text(record: Json) -> Json:
     return {name: value for name, value in record.items() if name not in _NOT_JOURNALED[record["type"]]}
+
+
+def _is_quiet(record: Json) -> bool:
+    """A check begins, or a source has nothing new."""
+    return record.get("result") == "nothing" or (record.get("event"), record.get("to")) == (
+        "fire",
+        "checking",
+    )
 
 
 @dataclass(slots=True)
@@ -50,6 +59,7 @@ class Engine:
         self._loop = Loop(self.view, MACHINES, COMMANDS)
         self._number = snapshot.tick
         self._agenda = Agenda()
+        self._unjournaled: list[Json] = []
 
     def tick(self, now: datetime, inputs: Sequence[object] = ()) -> Tick:
         view, loop = self.view, self._loop
@@ -64,7 +74,7 @@ class Engine:
             if not (due := self._agenda.pop_due(now)):
                 break
             if not loop.wake(due):
-                self._agenda.set(due, min((at for at in self._moments(due) if at > now), default=None))
+                self._agenda.set(due, self._next_moment(due, after=now))
             self._retime()
         loop.review()
         self._retime()
@@ -72,7 +82,9 @@ class Engine:
         next_moment = self._agenda.first()
         if self._working():
             next_moment = min(next_moment or now + PULSE, now + PULSE)
-        return Tick(self._commit(output), output.effects, output.trace, answers, next_moment)
+        self._unjournaled += output.trace
+        commit = None if self._only_checks(inputs, output) else self._commit(output)
+        return Tick(commit, output.effects, output.trace, answers, next_moment)
 
     def unsettled(self, within: timedelta) -> bool:
         """Whether work is under way, or a run, a step or a queued slot goes on that soon."""
@@ -118,25 +130,39 @@ class Engine:
         yield events.ConfigRead()
         yield events.Mended("file", ("config",))
 
-    def _moments(self, key: Key) -> list[datetime]:
+    def _next_moment(self, key: Key, after: datetime | None = None) -> datetime | None:
         document = self.view.tables.by_name[key[0]].get(key[1])
-        return [at for _, at in self._loop.machines[key[0]].moments(self.view, document)] if document else []
+        return self._loop.machines[key[0]].next_moment(self.view, document, after) if document else None
 
     def _retime(self) -> None:
         to_retime = self.view.tables.to_retime
         for key in to_retime:
-            self._agenda.set(key, min(self._moments(key), default=None))
+            self._agenda.set(key, self._next_moment(key))
         to_retime.clear()
 
     def _working(self) -> bool:
         return self.view.tables.size("working") > 0
 
+    def _only_checks(self, inputs: Sequence[object], output: Output) -> bool:
+        """Whether the tick can share the commit that ends a check, which is still under way.
+
+        Reading changes nothing outside, so a crash before that commit only makes the check happen again.
+        """
+        if not (self.view.pending and output.trace) or output.history or output.threads:
+            return False
+        return (
+            _READS.issuperset(map(type, self.view.pending.values()))
+            and _READS.issuperset(map(type, output.effects))
+            and _RESULTS.issuperset(map(type, inputs))
+            and all(map(_is_quiet, output.trace))
+        )
+
     def _commit(self, output: Output) -> Commit | None:
-        changes = self.view.tables.take_changes()
-        if not (changes or output.trace or output.history or output.threads):
+        changes, records = self.view.tables.take_changes(), self._unjournaled
+        if not (changes or records or output.history or output.threads):
             return None
         journal = [
-            _without_text(record) if record["type"] in _NOT_JOURNALED else record for record in output.trace
+            _without_text(record) if record["type"] in _NOT_JOURNALED else record for record in records
         ]
-        self._number += 1
+        self._number, self._unjournaled = self._number + 1, []
         return Commit(self._number, changes, journal, output.history, output.threads)

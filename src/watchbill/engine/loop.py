@@ -20,11 +20,14 @@ from watchbill.values import Json
 
 MAX_EVENTS = 2_000_000
 """For one input or timer, with all that it causes."""
+_BUDGET = range(MAX_EVENTS)
 _FORGOTTEN = "(forgotten)"
 
 Raised = tuple[Machine, Document, list[Any]]
 Job = Iterator[Raised]
 """An entry of the queue. It stops after each document that raised something, and is taken up after that."""
+Own = tuple[Machine, Document, Event]
+"""An entry of the queue: an event that a document raised for itself."""
 Handler = Callable[[View, Any], Reply]
 
 
@@ -53,7 +56,7 @@ class Loop:
             title: dict.fromkeys(machine for machine in built_in if title in machine.chart.reviews)
             for title in titled
         }
-        self._queue: deque[Job] = deque()
+        self._queue: deque[Job | Own] = deque()
         self._waiting: set[str] = set()
         """The events without a payload that wait at the back. One of each is enough."""
         self._to_review: dict[BuiltIn, None] = {}
@@ -95,54 +98,56 @@ class Loop:
         """Fires the document's first timer that is due and is taken, and says whether there was one."""
         view, machine = self.view, self.machines[key[0]]
         document = view.tables.by_name[key[0]][key[1]]
-        for name, moment in machine.moments(view, document):
-            if moment <= view.now:
-                raised = self._step(machine, document, name, machine.timer_event(view, document, name))
-                if raised is not None:
-                    self._enqueue(machine, document, raised)
-                    self._drain()
-                    return True
+        for name in machine.due_timers(view, document):
+            raised = self._step(machine, document, name, machine.timer_event(view, document, name))
+            if raised is not None:
+                self._enqueue(machine, document, raised)
+                self._drain()
+                return True
         return False
 
     def review(self) -> None:
         while self._to_review:
             machine = next(iter(self._to_review))
             for document in machine.functions["to_review"](self.view):
-                self._drain(self._own(machine, document, events.Review()))
+                self._enqueue(machine, document, [events.Review()])
+                self._drain()
             del self._to_review[machine]
 
     # The queue
 
     def _drain(self, *jobs: Job) -> None:
         queue = self._queue
-        queue.extend(jobs)
-        for _ in range(MAX_EVENTS):
+        queue += jobs
+        for _ in _BUDGET:
             if not queue:
                 return
-            job = queue.popleft()
-            if raised := next(job, None):
-                queue.appendleft(job)
-                self._enqueue(*raised)
+            entry = queue.popleft()
+            if type(entry) is tuple:
+                machine, document, event = entry
+                if raised := self._step(machine, document, event.name, event):
+                    self._enqueue(machine, document, raised)
+            elif stop := next(entry, None):  # type: ignore[call-overload]
+                queue.appendleft(entry)
+                self._enqueue(*stop)
         raise Miswired(f"The charts raised {MAX_EVENTS:,} events without coming to rest.")
 
     def _enqueue(self, machine: Machine, document: Document, raised: list[Any]) -> None:
-        first: list[Job] = []
+        queue, place = self._queue, 0
         for event in raised:
             if type(event) is Perform:
-                first.append(self._follow(self._commands[Perform](self.view, event)))
+                queue.insert(place, self._follow(self._commands[Perform](self.view, event)))
             elif (route := WIRING.get(event.name)) is None:
-                first.append(self._own(machine, document, event))
+                queue.insert(place, (machine, document, event))
             elif not route.later:
-                first.append(self._deliver(event))
-            elif event.name not in self._waiting:
-                self._queue.append(self._deliver(event))
-                if not vars(event):
+                queue.insert(place, self._deliver(event))
+            else:
+                if event.name not in self._waiting:
+                    queue.append(self._deliver(event))
+                if not event.__dict__:
                     self._waiting.add(event.name)
-        self._queue.extendleft(reversed(first))
-
-    def _own(self, machine: Machine, document: Document, event: Event) -> Job:
-        if raised := self._step(machine, document, event.name, event):
-            yield machine, document, raised
+                continue
+            place += 1
 
     def _deliver(self, event: Event) -> Generator[Raised, None, list[Document]]:
         view, taken = self.view, []
@@ -189,13 +194,12 @@ class Loop:
         for output in machine.react(view, document, name, event):
             if type(output) is Taken:
                 document.state, taken, saved = output.state, True, saved or output.saved
-                for source, target in output.moves if output.journaled else ():
-                    step = {"chart": output.chart, "event": output.event, "from": source, "to": target}
-                    self._record("transition", machine.tags(view, document), step | {"guards": output.guards})
-            elif isinstance(output, (Event, Perform)):
+                if output.journaled:
+                    self._journal(machine.tags(view, document), output)
+            elif isinstance(output, Event) or type(output) is Perform:
                 raised.append(output)
             else:
-                forgotten |= output is Order.FORGET
+                forgotten = forgotten or output is Order.FORGET
                 self._carry_out(machine, document, output)
         if not taken:
             return None
@@ -205,32 +209,45 @@ class Loop:
                 document.state = _FORGOTTEN  # Events that are on their way to it must not bring it back.
         elif saved:
             view.tables.save(document)
-        else:
+        elif document.indexed:
             view.tables.index(document)
-        self._to_review.update(self._reviewers[machine.title])
+        self._to_review |= self._reviewers[machine.title]
         return raised
+
+    def _journal(self, tags: Json, taken: Taken) -> None:
+        for source, target in taken.moves:
+            self.output.trace.append(
+                {
+                    "at": self.view.stamp,
+                    "type": "transition",
+                    **tags,
+                    "chart": taken.chart,
+                    "event": taken.event,
+                    "from": source,
+                    "to": target,
+                    "guards": taken.guards,
+                }
+            )
 
     def _carry_out(self, machine: Machine, document: Document, output: object) -> None:
         stamp = self.view.stamp
-        match output:
-            case Record():
-                self._record(output.type, output.tags or machine.tags(self.view, document), output.fields)
-            case Effect():
-                self._request((machine.table, document.id), output)
-            case ReadBack():
-                self._request((RECALL, document.id), output.effect)
-            case Order():
-                self._cancel((machine.table, document.id))
-            case Line():
-                self.output.threads.setdefault(output.thread, []).append({"at": stamp} | output.fields)
-            case History():
-                self.output.history.append({"at": stamp, "type": output.type} | output.fields)
-
-    def _record(self, type: str, tags: Json, fields: Json) -> None:
-        self.output.trace.append({"at": self.view.stamp, "type": type, **tags, **fields})
+        if type(output) is Record:
+            tags = output.tags or machine.tags(self.view, document)
+            self.output.trace.append({"at": stamp, "type": output.type, **tags, **output.fields})
+        elif isinstance(output, Effect):
+            self._request((machine.table, document.id), output)
+        elif type(output) is ReadBack:
+            self._request((RECALL, document.id), output.effect)
+        elif type(output) is Order:
+            self._cancel((machine.table, document.id))
+        elif type(output) is Line:
+            self.output.threads.setdefault(output.thread, []).append({"at": stamp} | output.fields)
+        elif type(output) is History:
+            self.output.history.append({"at": stamp, "type": output.type} | output.fields)
 
     def _request(self, owner: Key, effect: Effect) -> None:
-        self._cancel(owner)
+        if owner in self.view.pending:
+            self._cancel(owner)
         effect.owner = owner
         self.view.pending[owner] = effect
         self.output.effects.append(effect)

@@ -10,15 +10,14 @@ Besides guards and actions, a concern may define:
 - each function of `(view, event)` by which the wiring says who hears an event.
 """
 
-from collections.abc import Callable, Iterable, Mapping
-from dataclasses import replace
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import cache
 from typing import Any
 
 from watchbill.charts import BuiltInChart
-from watchbill.charts.base import Action
-from watchbill.charts.stepping import stepper_for
+from watchbill.charts.stepping import Step, stepper_for
 from watchbill.engine import common
 from watchbill.engine.events import Event, Timer
 from watchbill.engine.inputs import Result
@@ -47,21 +46,31 @@ class Machine:
         for namespace in namespaces:
             self.functions |= namespace
         self.tags = self.functions["tags"]
+        self._timers = cache(lambda state: [(name, f"{name}_at") for name in self.timers_in(state)])
 
     def react(self, view: View, document: Any, name: str, event: Event) -> Outputs:
         """Its transitions until it rests, each followed by the outputs of its actions."""
         raise NotImplementedError
 
-    def timers(self, state: str) -> Iterable[str]:
+    def timers_in(self, state: str) -> Iterable[str]:
         raise NotImplementedError
 
     def is_final(self, state: str) -> bool:
         return False
 
-    def moments(self, view: View, document: Document) -> list[tuple[str, datetime]]:
-        """Its running timers, in their declared order."""
-        functions, timers = self.functions, self.timers(document.state)
-        return [(name, moment) for name in timers if (moment := functions[f"{name}_at"](view, document))]
+    def next_moment(self, view: View, document: Document, after: datetime | None = None) -> datetime | None:
+        first = None
+        for _, function in self._timers(document.state):
+            moment = self.functions[function](view, document)
+            if moment and (first is None or moment < first) and (after is None or moment > after):
+                first = moment
+        return first
+
+    def due_timers(self, view: View, document: Document) -> Iterator[str]:
+        """In their declared order."""
+        for name, function in self._timers(document.state):
+            if (moment := self.functions[function](view, document)) and moment <= view.now:
+                yield name
 
     def timer_event(self, view: View, document: Document, name: str) -> Event:
         make: Callable[[View, Document], Event] | None = self.functions.get(f"{name}_event")
@@ -90,66 +99,73 @@ class Machine:
         return common.found(view.tables.by_name[self.table], theirs.id) or [replace(theirs, state="")]
 
 
+@dataclass(frozen=True, slots=True)
+class _Plan:
+    """What carrying out one step takes. It is worked out once."""
+
+    taken: Taken
+    actions: list[tuple[str, Callable[..., Outputs | None], tuple[str, ...]]]
+    """Each one's name, its function, and the events that it may raise."""
+    rests: bool
+    ending: Order | None
+
+
 class BuiltIn(Machine):
     def __init__(self, chart: type[BuiltInChart], kind: type[Document], *namespaces: Namespace) -> None:
         super().__init__(chart.title, kind, *namespaces)
         self.chart, self.stepper = chart, stepper_for(chart)
         self.guards = {name: self.functions[name] for name in self.stepper.guards}
         self.actions = {name: self.functions[name] for name in self.stepper.actions}
-        self._timers, self._keeping = cache(self._timers_in), cache(self._keeping_of)
+        self._plans: dict[Step, _Plan] = {}
 
     def react(self, view: View, document: Any, name: str, event: Event) -> Outputs:
-        stepper, guards = self.stepper, self.guards
-
-        def ask(guard: str) -> Any:
-            return guards[guard](view, document, event)
-
-        for _ in range(MAX_STEPS):
-            if not (step := stepper.step(document.state or stepper.initial, name or None, ask)):
-                return
-            yield Taken(
-                step.state,
-                *self._keeping(step.actions, step.moves),
-                self.title,
-                name,
-                step.moves,
-                step.guards,
-            )
-            for action in step.actions:
-                for output in self.actions[action](view, document, event) or ():
-                    if isinstance(output, Event):
-                        self._check(self.chart.actions[action], action, output)
+        stepper, guards, steps = self.stepper, self.guards, 0
+        while step := stepper.step(
+            document.state or stepper.initial,
+            name or None,
+            lambda guard: guards[guard](view, document, event),
+        ):
+            plan = self._plans.get(step) or self._plans.setdefault(step, self._plan(step, name))
+            yield plan.taken
+            for action, function, raises in plan.actions:
+                for output in function(view, document, event) or ():
+                    if isinstance(output, Event) and output.name not in raises:
+                        raise self._undeclared(action, output)
                     yield output
-            if step.state in stepper.resting:
+            if plan.ending:
+                yield plan.ending
+            if plan.rests:
                 return
-            if stepper.is_final(step.state):
-                yield Order.CANCEL if step.state in self.chart.kept_states else Order.FORGET
-                return
-            name = ""
-        raise Miswired(f"The chart {self.title} does not come to rest, around {document.state}.")
+            name, steps = "", steps + 1
+            if steps > MAX_STEPS:
+                raise Miswired(f"The chart {self.title} does not come to rest, around {document.state}.")
 
     def receive(self, view: View, document: Document, result: Result) -> list[Event]:
-        events: list[Event] = list(self.functions["receive"](view, document, result))
+        events: list[Event] = [*self.functions["receive"](view, document, result)]
         for event in events:
-            self._check(self.chart.on_result, "A result", event)
+            if not self.chart.on_result or event.name not in self.chart.on_result.raises:
+                raise self._undeclared("A result", event)
         return events
 
-    def timers(self, state: str) -> Iterable[str]:
-        return self._timers(state)
+    def timers_in(self, state: str) -> Iterable[str]:
+        return [name for name in self.chart.timers if self.stepper.takes(state or self.stepper.initial, name)]
 
     def is_final(self, state: str) -> bool:
         return self.stepper.is_final(state)
 
-    def _timers_in(self, state: str) -> list[str]:
-        return [name for name in self.chart.timers if self.stepper.takes(state or self.stepper.initial, name)]
-
-    def _keeping_of(self, actions: tuple[str, ...], moves: tuple[tuple[str, str], ...]) -> tuple[bool, bool]:
-        """Whether such a step is saved, and whether it is journaled. A saved change of state always is."""
-        declared = [self.chart.actions[action] for action in actions]
+    def _plan(self, step: Step, event: str) -> _Plan:
+        declared = [self.chart.actions[action] for action in step.actions]
         saved = not declared or any(action.saved for action in declared)
+        # A saved change of state is always journaled.
         notable = not declared or any(action.journaled for action in declared)
-        return saved, saved and (notable or any(source != target for source, target in moves))
+        journaled = saved and (notable or any(source != target for source, target in step.moves))
+        final, kept = self.is_final(step.state), step.state in self.chart.kept_states
+        return _Plan(
+            Taken(step.state, saved, journaled, self.title, event, step.moves, step.guards),
+            [(name, self.actions[name], self.chart.actions[name].raises) for name in step.actions],
+            final or step.state in self.stepper.resting,
+            (Order.CANCEL if kept else Order.FORGET) if final else None,
+        )
 
-    def _check(self, declared: Action | None, action: str, event: Event) -> None:
-        if declared is None or event.name not in declared.raises:
-            raise Miswired(f"{action} raised {event.name}, which the chart {self.title} does not declare.")
+    def _undeclared(self, action: str, event: Event) -> Miswired:
+        return Miswired(f"{action} raised {event.name}, which the chart {self.title} does not declare.")

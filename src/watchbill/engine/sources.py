@@ -9,7 +9,7 @@ from watchbill.engine import events, inputs
 from watchbill.engine.effects import MailRead, ReadCalendar, ReadMail
 from watchbill.engine.events import Errored, Event
 from watchbill.engine.machine import BuiltIn
-from watchbill.engine.outputs import Order, Outputs, ReadBack, Record, Reply
+from watchbill.engine.outputs import Order, Output, Outputs, ReadBack, Record, Reply
 from watchbill.engine.queries import watch
 from watchbill.engine.state import KeptMail, KeptMeeting, Source
 from watchbill.engine.view import BRIEF_READER, RECALL, View, digest
@@ -18,6 +18,7 @@ from watchbill.times.parsing import on_day
 from watchbill.values import Agenda, Json, Mail, Meeting
 
 MAX_UNREADABLE = 5
+_NOTHING = Record("check", {"result": "nothing"})
 _digest = lru_cache(maxsize=256)(digest)
 
 
@@ -130,6 +131,13 @@ def nothing_changed(view: View, source: Source, answered: Answered) -> bool:
     )
 
 
+def others_reading(view: View, source: Source, _: Event) -> bool:
+    for other in view.tables.sources.values():
+        if other.state == "reading" and other.reader == source.reader and other is not source:
+            return True
+    return False
+
+
 def items_unread(view: View, source: Source, _: Event) -> bool:
     return not all(kept.content for kept in _mail(view, source)) or not all(
         kept.content for kept in _meetings(view, source)
@@ -179,8 +187,16 @@ def _reading(view: View, source: Source, room: int) -> ReadMail | ReadCalendar:
     return ReadMail(source.source, unread, source.cursor, source.since, max(0, room))
 
 
-def note_nothing(view: View, source: Source, _: Event) -> Outputs:
-    return _end_check(source, False, ())
+def sit_out(view: View, source: Source, _: Event) -> list[Output]:
+    return [events.SourceRead(source.reader)]
+
+
+def record_nothing(view: View, source: Source, _: Event) -> list[Output]:
+    return [_NOTHING]
+
+
+def note_nothing(view: View, source: Source, _: Event) -> list[Output]:
+    return [_NOTHING, events.SourceRead(source.reader)]
 
 
 def note_trouble(view: View, source: Source, errored: Errored) -> Outputs:

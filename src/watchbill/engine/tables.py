@@ -104,8 +104,8 @@ class Tables:
 
     def index(self, document: Document) -> None:
         key = (document.table, document.id)
-        before, now = self._listed.get(key, ()), document.groups()
-        if before != now and self.holds(document):
+        now = document.groups()
+        if now != (before := self._listed.get(key, ())) and self.holds(document):
             self._unlist(key, [group for group in before if group not in now])
             for group in now:
                 self._groups.setdefault(group, {})[document.id] = document
@@ -122,7 +122,8 @@ class Tables:
         key = (document.table, document.id)
         self.by_name[key[0]][key[1]] = self._changed[key] = document
         self.to_retime[key] = None
-        self.index(document)
+        if document.indexed:
+            self.index(document)
         return document
 
     def drop(self, document: Document) -> None:

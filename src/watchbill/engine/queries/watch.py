@@ -23,6 +23,13 @@ def is_watched(view: View, read: Read) -> bool:
     return watch is not None and read.source in view.sources_of(watch)
 
 
+def is_reading(view: View, reader: str) -> bool:
+    for source in view.tables.sources.values():
+        if source.state == "reading" and source.reader == reader:
+            return True
+    return False
+
+
 def source_trouble(source: str, failure: Failure, notice: Notice) -> Trouble:
     fix = failure.remedy or "Check it with `watchbill doctor`."
     return Trouble("source", source, f"{source} cannot be read.", failure.cause, fix, notice=notice)

@@ -16,13 +16,13 @@ from watchbill.times import wording
 
 def read_sources(view: View, routine: Routine, event: Event) -> Outputs:
     reader, results = view.reader_of(routine.id), view.tables.home.results
-    yield events.CheckSources(reader, view.sources_of(routine), by_hand(event))
+    sources = view.sources_of(routine)
+    yield events.CheckSources(reader, sources, by_hand(event)) if sources else events.SourceRead(reader)
     # A slot and the end of a backoff can fall due together, and are one check.
     if RUNS_SOURCE in view.specs[routine.id].checks and (by_hand(event) or routine.checked_at != view.now):
         new, routine.results_checked = routine.results_checked < results, results
         yield Record("check", {"source": RUNS_SOURCE, "result": "new" if new else "nothing"})
     routine.checked_at = view.now
-    yield events.SourceRead(reader)
 
 
 def finish_check(view: View, routine: Routine, read: events.SourceRead) -> Outputs:

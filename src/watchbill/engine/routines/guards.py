@@ -8,6 +8,7 @@ from watchbill.engine.common import found
 from watchbill.engine.events import Event, OfRun
 from watchbill.engine.queries import batch
 from watchbill.engine.queries.bots import is_busy
+from watchbill.engine.queries.watch import is_reading
 from watchbill.engine.routines.events import Checked, Claim, Failed, Fire, Slot
 from watchbill.engine.routines.slots import Schedule
 from watchbill.engine.state import Routine
@@ -166,7 +167,7 @@ def waited_enough(view: View, routine: Routine, event: Event) -> bool:
 
 
 def still_reading(view: View, routine: Routine, read: events.SourceRead) -> bool:
-    return view.tables.size("reading_for", read.reader) > 0
+    return is_reading(view, read.reader)
 
 
 def items_wait(view: View, routine: Routine, event: Event) -> bool:

@@ -23,6 +23,8 @@ def in_memory(default: Callable[[], Any] = lambda: None) -> Any:
 @dataclass(slots=True, kw_only=True)
 class Document:
     table: ClassVar[str]
+    indexed: ClassVar[bool] = False
+    """Whether it has `groups`."""
     id: str = SINGLE
     state: str = ""
     """Empty stands for its chart's initial state."""

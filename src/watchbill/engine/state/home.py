@@ -49,6 +49,7 @@ class Bot(Document):
 @dataclass(slots=True, kw_only=True)
 class Routine(Document):
     table = "routines"
+    indexed = True
     created: datetime
     declared: Json | None = None
     """Its declaration, unless the file has it."""

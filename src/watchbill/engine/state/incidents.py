@@ -11,6 +11,7 @@ from watchbill.values import Json
 @dataclass(slots=True, kw_only=True)
 class Incident(Document):
     table = "incidents"
+    indexed = True
     raised: datetime
     thread: str
     run: str

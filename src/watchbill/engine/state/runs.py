@@ -120,6 +120,7 @@ class Ending:
 @dataclass(slots=True, kw_only=True)
 class Run(Document):
     table = "runs"
+    indexed = True
     kind: RunKind
     created: datetime
     thread: str
@@ -179,6 +180,7 @@ class Request(Document):
     """A question to the person. Its id is its ref."""
 
     table = "requests"
+    indexed = True
     run: str
     kind: MessageKind
     text: str
@@ -209,6 +211,7 @@ class LiveStep(Document):
     """A step of an instance. Its id is "INSTANCE/NUMBER", and sorts in the order in which they began."""
 
     table = "live_steps"
+    indexed = True
     instance: str
     node: str
     """The state of the user's chart that it belongs to."""

@@ -35,15 +35,13 @@ class Source(Read):
     not_before: datetime | None = None
     """The server asked to be left alone until then."""
 
-    def groups(self) -> tuple[Group, ...]:
-        return (("reading_for", self.reader),) if self.state == "reading" else ()
-
 
 @dataclass(slots=True, kw_only=True)
 class KeptMail(Read):
     """A mail that waits to be sorted, or is shown in the brief."""
 
     table = "mail"
+    indexed = True
     item: str
     locator: str
     copies: dict[str, str] = field(default_factory=dict)

@@ -249,7 +249,7 @@ class Instances(Machine):
                 yield from (Taken(instance.state), Order.FORGET)
                 yield events.InstanceFailed(Failure(cause, remedy=failure.remedy), to=instance.id)
 
-    def timers(self, state: str) -> Iterable[str]:
+    def timers_in(self, state: str) -> Iterable[str]:
         return ("edit",)
 
 
