@@ -26,6 +26,9 @@ class RoutineChart(BuiltInChart):
     idle, checking, waiting_busy, running = active.idle, active.checking, active.waiting_busy, active.running
 
     # Slots
+    idle.to(
+        checking, event="slot", cond="is_watch", unless="outside_hours", on=["pass_slots", "read_sources"]
+    )
     active.to(None, event="slot", cond="is_watch", on="merge_slots")
     active.to(None, event="slot", cond="catch_up_all", unless="too_late", on="take_recent_slots")
     active.to(None, event="slot", cond="on_time", on="take_newest_slot")
@@ -54,6 +57,7 @@ class RoutineChart(BuiltInChart):
     )
 
     # Checks
+    checking.to(idle, event="source_read", cond="nothing_to_sort", unless="still_reading")
     active.to(None, event="source_read", unless="still_reading", on="finish_check")
     checking.to(idle, event="checked", cond="nothing_new")
     checking.to(idle, event="checked", cond="throttle")
@@ -206,6 +210,7 @@ class RoutineChart(BuiltInChart):
         "busy": "its bot or gate was busy",
         "waited_enough": "it had waited as long as it may",
         "still_reading": "another of its sources was still being read",
+        "nothing_to_sort": "no mail was unsorted, and no meeting waited for a prep",
         "nothing_new": "no mail or meeting waited for a model",
         "items_wait": "more mail or meetings waited for a model",
         "throttle": "it had used all its model runs of the last 24 hours",
@@ -251,6 +256,7 @@ class RoutineChart(BuiltInChart):
         "new_assistant": "that bot is an assistant to which it had not been offered",
     }
     actions = {
+        "pass_slots": does("Makes one check of all the slots that are due."),
         "merge_slots": stores("Makes one check of all the slots that are due.", "fire"),
         "take_recent_slots": does(
             "Fires the oldest slot within `max_late`, and queues the later ones, so that each gets a run. "

@@ -66,14 +66,12 @@ class Stepper:
 
         With no event, only eventless transitions are tried. Actions are named, not run.
         """
-        answers: dict[str, bool] = {}
         node = self._trees.get((state, event), _NEW)
         while type(node) is _Fork:
-            answers[node.guard] = value = ask(node.guard)
-            node = node.branches.get(value, _NEW)
+            node = node.branches.get(ask(node.guard), _NEW)
         if node is _NEW:
             with self._lock:
-                return self._learn(state, event, ask, answers)
+                return self._learn(state, event, ask)
         return node  # type: ignore[return-value]
 
     def is_final(self, state: str) -> bool:
@@ -89,9 +87,9 @@ class Stepper:
     def knows(self, state: str) -> bool:
         return all(name in self._states and self._states[name].is_atomic for name in state.split(REGIONS))
 
-    def _learn(
-        self, state: str, event: str | None, ask: Callable[[str], bool], answers: dict[str, bool]
-    ) -> Step | None:
+    def _learn(self, state: str, event: str | None, ask: Callable[[str], bool]) -> Step | None:
+        answers: dict[str, bool] = {}
+
         def ask_once(guard: str) -> bool:
             if guard not in answers:
                 answers[guard] = bool(ask(guard))

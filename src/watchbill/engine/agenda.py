@@ -31,10 +31,8 @@ class Agenda:
             heapq.heappop(heap)
         return heap[0][0] if heap else None
 
-    def pop_due(self, now: datetime) -> Key | None:
-        first = self.first()
-        if first is None or first > now:
-            return None
+    def pop(self) -> Key:
+        """The document of the moment that `first` gave."""
         key = heapq.heappop(self._heap)[1]
         del self._moments[key]
         return key

@@ -36,10 +36,8 @@ def _without_text(record: Json) -> Json:
 
 def _is_quiet(record: Json) -> bool:
     """A check begins, or a source has nothing new."""
-    return record.get("result") == "nothing" or (record.get("event"), record.get("to")) == (
-        "fire",
-        "checking",
-    )
+    begins = record.get("to") == "checking" and record["from"] == "idle"
+    return begins or record.get("result") == "nothing"
 
 
 @dataclass(slots=True)
@@ -68,18 +66,15 @@ class Engine:
             loop.announce(events.Slept(gap - PULSE))
         elif gap < -PULSE:
             loop.announce(events.ClockBack(), events.ConfigRead())
-        answers = [self._take(given) for given in inputs]
-        self._retime()
-        for _ in range(MAX_TIMERS):
-            if not (due := self._agenda.pop_due(now)):
-                break
-            if not loop.wake(due):
+        answers = [*map(self._take, inputs)]
+        next_moment, fired = self._first_moment(), 0
+        while next_moment and next_moment <= now and fired < MAX_TIMERS:
+            if not loop.wake(due := self._agenda.pop()):
                 self._agenda.set(due, self._next_moment(due, after=now))
-            self._retime()
-        loop.review()
-        self._retime()
-        output, loop.output = loop.output, Output()
-        next_moment = self._agenda.first()
+            next_moment, fired = self._first_moment(), fired + 1
+        if loop.review():
+            next_moment = self._first_moment()
+        output, loop.output = loop.output, Output([], [], {}, [])
         if self._working():
             next_moment = min(next_moment or now + PULSE, now + PULSE)
         self._unjournaled += output.trace
@@ -134,11 +129,12 @@ class Engine:
         document = self.view.tables.by_name[key[0]].get(key[1])
         return self._loop.machines[key[0]].next_moment(self.view, document, after) if document else None
 
-    def _retime(self) -> None:
-        to_retime = self.view.tables.to_retime
-        for key in to_retime:
-            self._agenda.set(key, self._next_moment(key))
-        to_retime.clear()
+    def _first_moment(self) -> datetime | None:
+        if to_retime := self.view.tables.to_retime:
+            for key in to_retime:
+                self._agenda.set(key, self._next_moment(key))
+            to_retime.clear()
+        return self._agenda.first()
 
     def _working(self) -> bool:
         return self.view.tables.size("working") > 0

@@ -2,7 +2,7 @@
 
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
 from watchbill.charts.wiring import RETIME, WIRING
@@ -33,15 +33,15 @@ Handler = Callable[[View, Any], Reply]
 
 @dataclass(slots=True)
 class Output:
-    trace: list[Json] = field(default_factory=list)
-    history: list[Json] = field(default_factory=list)
-    threads: dict[str, list[Json]] = field(default_factory=dict)
-    effects: list[Effect] = field(default_factory=list)
+    trace: list[Json]
+    history: list[Json]
+    threads: dict[str, list[Json]]
+    effects: list[Effect]
 
 
 class Loop:
     def __init__(self, view: View, machines: Iterable[Machine], commands: Mapping[type, Handler]) -> None:
-        self.view, self.output, self._commands = view, Output(), commands
+        self.view, self.output, self._commands = view, Output([], [], {}, []), commands
         self.machines = {machine.table: machine for machine in machines}
         titled = {machine.title: machine for machine in self.machines.values()}
         self._hearers = {
@@ -106,13 +106,17 @@ class Loop:
                 return True
         return False
 
-    def review(self) -> None:
+    def review(self) -> bool:
+        """Says whether there was anything to review."""
+        reviewed = False
         while self._to_review:
             machine = next(iter(self._to_review))
             for document in machine.functions["to_review"](self.view):
                 self._enqueue(machine, document, [events.Review()])
                 self._drain()
+                reviewed = True
             del self._to_review[machine]
+        return reviewed
 
     # The queue
 
@@ -123,11 +127,11 @@ class Loop:
             if not queue:
                 return
             entry = queue.popleft()
-            if type(entry) is tuple:
+            if isinstance(entry, tuple):
                 machine, document, event = entry
                 if raised := self._step(machine, document, event.name, event):
                     self._enqueue(machine, document, raised)
-            elif stop := next(entry, None):  # type: ignore[call-overload]
+            elif stop := next(entry, None):
                 queue.appendleft(entry)
                 self._enqueue(*stop)
         raise Miswired(f"The charts raised {MAX_EVENTS:,} events without coming to rest.")

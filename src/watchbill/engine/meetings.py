@@ -23,8 +23,8 @@ def create(view: View, listed: MeetingListed) -> KeptMeeting:
 
 
 def overdue(view: View, _: Event) -> list[KeptMeeting]:
-    ahead = (kept for kept in view.tables.meetings.values() if kept.state == "ahead")
-    return [kept for kept in ahead if kept.start <= view.now + view.limits.reminder]
+    meetings, reminder = view.tables.meetings.values(), view.limits.reminder
+    return [kept for kept in meetings if kept.state == "ahead" and kept.start <= view.now + reminder]
 
 
 def tags(view: View, kept: KeptMeeting) -> Json:

@@ -105,19 +105,19 @@ class Story:
         event, source, target = step["event"], step["from"], step["to"]
         if self._paused and target != source:
             self._paused.until, self._paused = at, None
-        if event == "slot":
+        if event == "slot" and source == target:
             self._due, self._owed_since, self._last_slot = step, self._last_slot, at
         elif event in _BOOKKEEPING or (
             event in ("triggered", "dequeue", "resume", "pause") and source == target
         ):
             self._last_slot = self._last_slot or at
-        elif event == "fire":
+        elif event in ("fire", "slot"):
             self._fire(step, at)
         elif event == "run_ended":
             self._after_run(step, at)
         elif event == "retried" and self.runs.latest:
             self.runs.latest.reason, self.runs.latest.rule = "a chief retried its failed run", "retry"
-        elif event in ("checked", "retry"):
+        elif event in ("checked", "source_read", "retry"):
             self._go_on(step, at)
         elif target != source and event in (
             "pause",
@@ -218,7 +218,7 @@ class Story:
     def _end_check(self, check: Entry, step: Json) -> None:
         if check.verb == "Waited":
             check.note("By the time it was free, nothing was left to do.")
-        elif not step["guards"].get("nothing_new"):
+        elif not (step["guards"].get("nothing_new") or step["guards"].get("nothing_to_sort")):
             check.reason = f"no run started, because {self.voice.because(step) or 'none was allowed'}"
             check.rule = "throttle" if step["guards"].get("throttle") else ""
         elif self._found:

@@ -19,7 +19,7 @@ def lane_of(record: Json) -> str:
 
 
 def begins_check(transition: Json) -> bool:
-    return transition["event"] == "fire" and bool(transition["guards"].get("is_watch"))
+    return transition["event"] in ("slot", "fire") and bool(transition["guards"].get("is_watch"))
 
 
 def counted(number: int, noun: str) -> str:

@@ -24,7 +24,8 @@ FROZEN_TOO = "The destination is frozen for a move of its own. Undo that one fir
 
 
 def to_review(view: View) -> list[Move]:
-    return found(view.tables.moves, view.tables.home.frozen)
+    frozen = view.tables.home.frozen
+    return found(view.tables.moves, frozen) if frozen else []
 
 
 def tags(view: View, move: Move) -> Json:

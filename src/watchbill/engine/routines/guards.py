@@ -52,7 +52,7 @@ def is_late(view: View, routine: Routine, slot: datetime | None) -> bool:
 
 
 def by_hand(event: Event) -> bool:
-    return type(event) is events.FireNow or (type(event) is Fire and event.by_hand)
+    return type(event) is events.FireNow or (isinstance(event, (Slot, Fire)) and event.by_hand)
 
 
 def room_for_instances(view: View, routine: Routine) -> int:
@@ -176,6 +176,13 @@ def items_wait(view: View, routine: Routine, event: Event) -> bool:
 
 def nothing_new(view: View, routine: Routine, event: Event) -> bool:
     return is_watch(view, routine, event) and not batch.any_waiting(view, routine)
+
+
+def nothing_to_sort(view: View, routine: Routine, _: Event) -> bool:
+    mail = view.tables.mail
+    return not (mail and any(kept.state != "shown" for kept in mail.values())) and not batch.any_waiting(
+        view, routine
+    )
 
 
 def throttle(view: View, routine: Routine, event: Event) -> bool:

@@ -91,7 +91,8 @@ def slot_at(view: View, routine: Routine) -> datetime | None:
 
 def slot_event(view: View, routine: Routine) -> Slot:
     assert routine.next_slot
-    return Slot(schedule_of(view, routine).due(routine.next_slot, view.now, view.limits.max_catch_up))
+    due = schedule_of(view, routine).due(routine.next_slot, view.now, view.limits.max_catch_up)
+    return Slot(due, by_hand=view.mode == "tick")
 
 
 def receive(view: View, routine: Routine, result: Result) -> Outputs:

@@ -56,7 +56,7 @@ def give_up_due_slots(view: View, routine: Routine) -> int:
     return owed
 
 
-def _pass_slots(view: View, routine: Routine, slot: Slot) -> None:
+def pass_slots(view: View, routine: Routine, slot: Slot) -> None:
     now, before = view.now, routine.last_slot or routine.created
     late = routine.next_slot is not None and now - routine.next_slot > view.limits.on_time
     if late and now - before > view.limits.clock_error:
@@ -69,18 +69,18 @@ def _pass_slots(view: View, routine: Routine, slot: Slot) -> None:
 
 
 def merge_slots(view: View, routine: Routine, slot: Slot) -> Outputs:
-    _pass_slots(view, routine, slot)
-    yield Fire(view.now, by_hand=view.mode == "tick")
+    pass_slots(view, routine, slot)
+    yield Fire(view.now, slot.by_hand)
 
 
 def take_newest_slot(view: View, routine: Routine, slot: Slot) -> Outputs:
-    _pass_slots(view, routine, slot)
+    pass_slots(view, routine, slot)
     yield from skip(routine, "missed", slot.due.count - 1, cause="caught-up")
     yield Fire(slot.due.newest[-1])
 
 
 def take_recent_slots(view: View, routine: Routine, slot: Slot) -> Outputs:
-    _pass_slots(view, routine, slot)
+    pass_slots(view, routine, slot)
     room = max(1, view.limits.max_catch_up - len(routine.queued))
     first, *rest = [each for each in slot.due.newest if not is_late(view, routine, each)][-room:]
     yield from skip(routine, "missed", slot.due.count - 1 - len(rest), cause="caught-up")
@@ -89,7 +89,7 @@ def take_recent_slots(view: View, routine: Routine, slot: Slot) -> Outputs:
 
 
 def miss_slots(view: View, routine: Routine, slot: Slot) -> Outputs:
-    _pass_slots(view, routine, slot)
+    pass_slots(view, routine, slot)
     drop_events(view, routine)
     return miss(view, routine, slot.due.count, "late")
 
