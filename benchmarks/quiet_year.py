@@ -76,7 +76,7 @@ def main(days=DAYS):
         ],
     )
     (ours, _), (theirs, _) = sides.values()
-    return report.verdict("The simulator's speed", theirs / ours, must=2, aim=10)
+    return report.verdict("The simulator's speed", theirs / ours, must=4, aim=10)
 
 
 if __name__ == "__main__":

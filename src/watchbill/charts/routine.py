@@ -333,7 +333,7 @@ class RoutineChart(BuiltInChart):
         "withdraw": passes("Pauses itself, and stops its run unless that is an instance.", "pause stop"),
         "take_bot": stores("Goes to the declared bot. A briefing routine without one stays with its first."),
         "note_bot": stores("Notes the declared bot, and leaves its owner to the handover."),
-        "read_on": passes("Goes on to its schedule.", "follow_schedule claim"),
+        "read_on": passes("Goes on to its schedule.", "follow_schedule claim look_at_slots"),
         "reschedule": passes(
             "Has its next slot planned, and ends a loop that it was in.", "rescheduled switched mended"
         ),

@@ -95,11 +95,7 @@ WIRING = {
         to("mail", "every"),
     ),
     "restart_runs": route("Queued runs may go on.", to("run", "every", "go", attending=True)),
-    "restart_routines": route(
-        "Routines may go on.",
-        to("routine", "declared", "restarted", attending=True),
-        to("routine", "all_waiting", "bot_free", attending=True),
-    ),
+    "restart_routines": route("Routines may go on.", to("routine", "declared", "restarted", attending=True)),
     "stopping": given("The service is ending on purpose.", to("run", "every")),
     "slept": given("The host slept while runs worked.", to("run", "every")),
     "clock_back": given(
@@ -153,6 +149,11 @@ WIRING = {
     "offer_to_runs": route("A bot may be free.", to("run", "waiting_for_bot", "offer")),
     "offer_to_incidents": route("A chief may be free.", to("incident", "waiting_for_chief", "offer")),
     "offer_to_slots": route("A bot may be free.", to("routine", "waiting_for_bot", "bot_free")),
+    "look_at_slots": route(
+        "Slots may wait for another bot than before.",
+        to("routine", "all_waiting", "bot_free", attending=True),
+        later=True,
+    ),
     "room_freed": route("A command or a call stopped.", to("run", "waiting_for_room", "offer"), later=True),
     "ended": route(
         "A run ended.",

@@ -178,7 +178,7 @@ def approvals(view: View) -> list[Json]:
             "choices": ["answer" if request.wants_words else "approve", "deny"],
             "expires": iso(request.expires),
         }
-        for request in view.tables.requests.values()
+        for request in view.tables.open_requests()
     ]
 
 

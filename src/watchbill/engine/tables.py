@@ -99,6 +99,10 @@ class Tables:
     def steps_of(self, instance: str) -> list[state.LiveStep]:
         return self.group("steps_of", instance)
 
+    def open_requests(self) -> list[state.Request]:
+        """By the age of their runs, which is the same after a restart."""
+        return sorted(self.requests.values(), key=lambda each: (len(each.run), each.run, each.id))
+
     def holds(self, document: Document) -> bool:
         return self.by_name[document.table].get(document.id) is document
 

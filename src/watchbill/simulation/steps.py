@@ -173,7 +173,7 @@ def _decisions(simulator: "Simulator", engine: Engine, step: Step) -> list[input
 def _decide(engine: Engine, step: Step) -> list[inputs.Resolve]:
     """The decision on the oldest request of the routine, or of a bot. Work that it handed on counts."""
     runs = engine.view.tables.runs
-    for request in engine.view.tables.requests.values():
+    for request in engine.view.tables.open_requests():
         run = runs[request.run]
         giver = runs.get(run.parent or "", run)
         if step.routine in (run.routine or run.bot, giver.routine or giver.bot):

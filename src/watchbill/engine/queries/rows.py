@@ -118,10 +118,10 @@ def _local(view: View, instant: datetime) -> str:
 
 
 def _add_waiting_runs(view: View, rows: Rows) -> None:
-    for ref, request in view.tables.requests.items():
+    for request in view.tables.open_requests():
         run = view.tables.runs[request.run]
         asks = f"{run.routine or run.bot} asks: {request.text[:300]}"
-        rows.need(ref, "approval", asks, announce=False, ref=ref)
+        rows.need(request.id, "approval", asks, announce=False, ref=request.id)
 
 
 def _add_mail(view: View, rows: Rows, sources: list[str]) -> None:

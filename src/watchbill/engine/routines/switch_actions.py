@@ -104,7 +104,7 @@ def note_bot(view: View, routine: Routine, _: Event) -> None:
 
 
 def read_on(view: View, routine: Routine, _: Event) -> Outputs:
-    yield from (FollowSchedule(), Claim(by_config=True))
+    yield from (FollowSchedule(), Claim(by_config=True), events.LookAtSlots())
 
 
 def reschedule(view: View, routine: Routine, _: Event) -> Outputs:
