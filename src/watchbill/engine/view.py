@@ -61,16 +61,13 @@ class View:
         self.specs = {name: spec for name, (_, spec) in self._checked.items()} | self.config.routines
         personal = self.config.kind == "personal"
         self.briefing = [name for name, spec in self.specs.items() if spec.briefing and personal]
+        self.workflows = {name: spec.workflow for name, spec in self.specs.items() if spec.workflow}
         self.idlers = [name for name, spec in self.specs.items() if spec.idle]
         self.listeners: dict[str, list[str]] = {}
         """Event name → the routines that it triggers."""
-        self.followers: dict[str, list[str]] = {}
-        """Event name → the routines whose workflow has a transition for it."""
         for name, spec in self.specs.items():
             if spec.on:
                 self.listeners.setdefault(spec.on, []).append(name)
-            for event in set().union(*spec.workflow.listens.values()) if spec.workflow else ():
-                self.followers.setdefault(event, []).append(name)
 
     @property
     def attending(self) -> bool:
@@ -127,6 +124,10 @@ class View:
             if routine and routine.is_on and name in self.specs:
                 return routine
         return None
+
+    def followers_of(self, event: str) -> list[str]:
+        """The routines whose workflow has a transition for it."""
+        return [name for name, workflow in self.workflows.items() if workflow.may_hear(event)]
 
     def other_briefings_on(self, than: str) -> list[Routine]:
         routines = (self.tables.routines.get(name) for name in self.briefing if name != than)

@@ -9,6 +9,8 @@ ENDINGS = {
     "prompt": ("done", "failed"),
     "command": ("done", "failed"),
     "call": ("done", "failed"),
+    "workflow": ("done", "failed"),
+    "emit": ("done",),
     "notify": ("done",),
     "wait": ("done",),
     "timeout": ("timeout",),
@@ -17,7 +19,7 @@ ENDINGS = {
 }
 """The events in which each kind of step can end."""
 STEP_EVENTS = frozenset(event for events in ENDINGS.values() for event in events)
-WORK = ("prompt", "command", "call")
+WORK = ("prompt", "command", "call", "workflow")
 QUESTIONS = ("ask", "approve")
 TIMERS = ("wait", "timeout")
 
@@ -30,6 +32,18 @@ class Step:
     content: Any
     name: str = ""
     """Its result's key in the instance's data, and the end of its ref. The state's id, unless given."""
+    retry: Any = None
+    """As a routine's `retry` is written. For a prompt, a command or a call."""
+    channels: tuple[str, ...] = ()
+    urgent: bool = False
+    """Both are for a notice or a question."""
+    each: str = ""
+    """The path of a list in the data, such as `trigger.lines`. The work is done for each `item` of it."""
+    at_once: int = 4
+    data: Any = None
+    """For `emit` and `workflow`: text, or a table or list of texts, with placeholders."""
+    key: str = ""
+    """For `emit`: the instance that it is for, with placeholders."""
 
 
 def _invocable(kind: str, content: Any, name: str = "") -> Callable[[], None]:

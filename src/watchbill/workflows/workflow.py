@@ -1,6 +1,6 @@
 """A user's statechart, checked and ready to be stepped like a built-in one."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from watchbill.charts import Chart
@@ -27,6 +27,8 @@ class Workflow:
     file: Path | None = None
     declared: object = None
     """What the config named."""
+    renamed: dict[str, str] = field(default_factory=dict)
+    """A state's former name → its name now."""
 
     @property
     def chart(self) -> type[Chart]:
@@ -59,6 +61,13 @@ class Workflow:
     def events_in(self, state: str) -> set[str]:
         """The outside events that an instance listens for there."""
         return {event for node in self.active(state) for event in self.listens[node.name]}
+
+    def listens_in(self, state: str, event: str) -> bool:
+        return event in self.events_in(state)
+
+    def may_hear(self, event: str) -> bool:
+        """Whether any of its states has a transition for this outside event."""
+        return any(event in events for events in self.listens.values())
 
     def can_stand_in(self, state: str) -> bool:
         if not self.stepper.knows(state) or self.stepper.is_final(state):
