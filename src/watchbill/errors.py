@@ -25,6 +25,10 @@ class Refused(WatchbillError):
     """A well-formed command that the current state does not allow."""
 
 
+class Overloaded(Refused):
+    """Too much waits already. The sender should try again later."""
+
+
 class StoreError(WatchbillError):
     """The stored state cannot be read or written. What is on disk is left as it was."""
 

@@ -4,6 +4,7 @@ from watchbill.charts.approval import ApprovalChart
 from watchbill.charts.base import BuiltInChart, Chart
 from watchbill.charts.brief import BriefChart, MorningChart
 from watchbill.charts.delivery import DeliveryChart
+from watchbill.charts.event import EventChart
 from watchbill.charts.handover import HandoverChart
 from watchbill.charts.home import BotChart, HomeChart
 from watchbill.charts.incident import FailedThreadChart, IncidentChart, StreakChart
@@ -14,7 +15,7 @@ from watchbill.charts.problem import ProblemChart
 from watchbill.charts.repeats import LedgerChart, SeenEventChart
 from watchbill.charts.routine import RoutineChart
 from watchbill.charts.run import RunChart
-from watchbill.charts.step import StepChart
+from watchbill.charts.step import FailedInstanceChart, StepChart
 from watchbill.charts.watch import MeetingChart, SetupChart, SourceChart
 
 __all__ = ["CHARTS", "BuiltInChart", "Chart"]
@@ -25,6 +26,7 @@ _DECLARED: tuple[type[BuiltInChart], ...] = (
     RoutineChart,
     RunChart,
     StepChart,
+    FailedInstanceChart,
     ApprovalChart,
     DeliveryChart,
     HandoverChart,
@@ -34,6 +36,7 @@ _DECLARED: tuple[type[BuiltInChart], ...] = (
     StreakChart,
     ProblemChart,
     NoteChart,
+    EventChart,
     SeenEventChart,
     SetupChart,
     SourceChart,

@@ -56,7 +56,7 @@ class HomeChart(BuiltInChart):
         "note_proactive_bot": stores("Notes which bot is the proactive one."),
         "spread_config": passes(
             "Has handovers, then routines, then all else follow the config.",
-            "owners_declared follow_config configured look_at_handovers look_at_incidents",
+            "owners_declared follow_config charts_read configured look_at_handovers look_at_incidents",
         ),
         "pick_up_work": passes(
             "Ends what the stop cut off, reads back mail, restarts runs, and only then routines.",

@@ -97,7 +97,7 @@ class MoveChart(BuiltInChart):
         "bind": does("Notes the only home that may import it."),
         "take_back": does(
             "Takes over where the destination stopped. Routines stay on the bots that they had here.",
-            f"redeclared {_MERGING}",
+            f"events_moved redeclared {_MERGING}",
         ),
         "thaw": does("Lets the home run again.", "home_thaws"),
         "refuse_as_misdirected": passes("Refuses the command."),
@@ -118,6 +118,6 @@ class MoveChart(BuiltInChart):
         "write_receipt": does("Writes down where each routine and source stopped."),
         "stop_watching": does("Pauses this home's own briefing routines.", "pause watch_given_back"),
         "clear_out": does(
-            "Removes what only the move declared.", "given_back bot_given_back redeclared config_read"
+            "Removes what only the move declared.", "events_moved given_back bot_given_back redeclared config_read"
         ),
     }

@@ -30,6 +30,7 @@ class RoutineChart(BuiltInChart):
         checking, event="slot", cond="is_watch", unless="outside_hours", on=["pass_slots", "read_sources"]
     )
     active.to(None, event="slot", cond="is_watch", on="merge_slots")
+    active.to(None, event="slot", cond="on_event", on="take_events")
     active.to(None, event="slot", cond="catch_up_all", unless="too_late", on="take_recent_slots")
     active.to(None, event="slot", cond="on_time", on="take_newest_slot")
     active.to(None, event="slot", cond="catch_up_last", unless="too_late", on="take_newest_slot")
@@ -42,6 +43,7 @@ class RoutineChart(BuiltInChart):
     idle.to(None, event="fire", cond=["overlap_parallel", "instances_full"], on="skip_instances")
     idle.to(None, event="fire", cond="overlap_parallel", on="start_instances")
     idle.to(waiting_busy, event="fire", cond=["busy", "is_heartbeat"], on="defer_beat")
+    idle.to(waiting_busy, event="fire", cond=["busy", "on_event"], on="defer_batch")
     idle.to(waiting_busy, event="fire", cond="busy", on="defer_slot")
     idle.to(checking, event="fire", cond="is_heartbeat", on="read_checklist")
     idle.to(running, event="fire", cond="repeat_asked", on="repeat_run")
@@ -82,6 +84,7 @@ class RoutineChart(BuiltInChart):
     waiting_busy.to(None, event="retry", cond=["is_heartbeat", "busy"], on="defer_beat")
     waiting_busy.to(idle, event="retry", cond=["is_heartbeat", "waited_too_late"], on="skip_beat")
     waiting_busy.to(checking, event="retry", cond="is_heartbeat", on="read_checklist")
+    waiting_busy.to(idle, event="retry", cond="events_gone", on="end_wait")
     waiting_busy.to(idle, event="retry", cond=["busy", "waited_enough"], on="miss_waiting_slot")
     waiting_busy.to(None, event="retry", cond="busy", on="defer_slot")
     waiting_busy.to(idle, event="retry", cond="waited_too_late", on="miss_waiting_slot")
@@ -113,12 +116,7 @@ class RoutineChart(BuiltInChart):
     kept.to(None, event="outcome", cond="run_failed", on="report_failure")
     kept.to(None, event="failed", cond="new_cause", on="tell_failure")
 
-    # Events and the clock
-    active.to(None, event="triggered", cond="looping", on="report_loop")
-    active.to(None, event="triggered", cond="overlap_parallel", on="keep_event")
-    active.to(None, event="triggered", on="merge_event")
-    handed_over.to(None, event="triggered", cond="overlap_parallel", unless="was_paused", on="keep_event")
-    handed_over.to(None, event="triggered", unless="was_paused", on="merge_event")
+    # The clock
     kept.to(None, event="idle_time_reset", on="restart_idle_time")
     active.to(None, event="rescheduled", on="plan_next_slot")
     active.to(None, event="clock_back", cond="clock_was_wrong", on=["forget_future", "plan_next_slot"])
@@ -172,7 +170,9 @@ class RoutineChart(BuiltInChart):
         "expiry": "At its `expires`.",
         "retry": "When its wait for a busy bot or gate, or its backoff, is over.",
         "dequeue": "While slots are queued: `limits.catch_up_pace` after its last run ended.",
-        "slot": "At the next time of its schedule, plus its share of `jitter`. It stands for all slots due.",
+        "slot": "At the next time of its schedule, plus its share of `jitter`. It stands for all slots due. "
+        "With `on`: when events wait and it is idle, within its hours and with room for an instance. "
+        "A task's comes no sooner than `limits.min_period` after its last.",
     }
     reviews = ("mail",)
     own_events = {
@@ -193,6 +193,8 @@ class RoutineChart(BuiltInChart):
         "is_watch": "it is a watch",
         "is_heartbeat": "it is a heartbeat",
         "is_task": "it is a task",
+        "on_event": "events waited for it",
+        "events_gone": "the events for which it waited had been dropped",
         "on_time": "the slot was on time",
         "catch_up_last": "it runs the newest missed slot",
         "catch_up_all": "it runs every missed slot",
@@ -202,7 +204,7 @@ class RoutineChart(BuiltInChart):
         "outside_hours": "it was outside its active hours",
         "hours_ended": "its active hours ended while it waited",
         "overlap": "an earlier slot was still unfinished",
-        "overlap_queues": "it queues an overlapping slot, or an event waited",
+        "overlap_queues": "it queues an overlapping slot",
         "overlap_parallel": "each slot starts an instance of its workflow, beside any others",
         "instances_full": "it had as many live instances as it may",
         "slot_queued": "a slot was already queued",
@@ -225,11 +227,10 @@ class RoutineChart(BuiltInChart):
         "run_succeeded": "the run succeeded",
         "run_blocked": "the run had to ask the person, and might not",
         "run_failed": "the run failed",
-        "needs_repeat": "no later run makes up for it, as it had an event's data or a period of its own",
+        "needs_repeat": "no later run makes up for it, as it had a period of its own",
         "backoff": "the watch's run did not settle its items",
         "batch_too_long": "its batch did not fit the model, and could be made smaller",
         "new_cause": "the person had not heard of this failure since the last success",
-        "looping": "routines had triggered each other for as many rounds as they may",
         "clock_was_wrong": "the clock had been far ahead, and was put right",
         "held_by_clock": "the clock was set far back, to before slots that it has had",
         "planned_too_far": "its next slot had been planned under a clock that was ahead",
@@ -263,22 +264,23 @@ class RoutineChart(BuiltInChart):
             "Beyond `limits.max_catch_up` of them, the oldest are missed.",
             "fire",
         ),
+        "take_events": does("Fires for the events that wait, however long they have.", "fire"),
         "take_newest_slot": does("Fires the newest slot. Any before it are missed.", "fire"),
         "miss_slots": does("Counts them all as missed, which is a problem.", "trouble"),
         "miss_queued_slots": does("Counts the late ones as missed, which is a problem.", "trouble"),
         "take_queued_slot": does("Fires the oldest queued slot.", "fire"),
         "queue_slot": does("Queues the slot."),
         "skip_overlap": does("Skips the slot."),
-        "skip_inactive": does("Skips the slot, with its events."),
-        "skip_instances": does("Skips the slot, with its events."),
+        "skip_inactive": does("Skips the slot."),
+        "skip_instances": does("Skips the slot."),
         "start_instances": does(
-            "Starts an instance for each distinct event, up to `limits.max_instances`.", "launch"
+            "Starts an instance for each waiting event, or one if there is none, up to `limits.max_instances`.", "launch"
         ),
-        "start_run": does("Starts a run, which takes along the events that have come.", "launch"),
-        "repeat_run": does("Starts a run with the slot and the events of the failed one.", "launch mended"),
+        "start_run": does("Starts a run, with up to `limits.event_batch` waiting events.", "launch"),
+        "repeat_run": does("Starts a run with the slot or the events of the failed one.", "launch mended"),
         "start_batch": does("Starts a run on up to `limits.batch` meetings and mails.", "launch"),
         "adopt_run": does("Waits for the chief's retry as for a run of its own."),
-        "read_sources": does("Has each of its sources read. No model is asked.", "check_sources source_read"),
+        "read_sources": does("Has each of its sources read. No model is asked.", "check_sources source_read events_used"),
         "read_checklist": does("Asks its gate, and reads its checklist."),
         "finish_check": passes("Has the new mail sorted.", "sort_mail checked"),
         "look_again": does("Looks at what waits, without reading the sources.", "checked"),
@@ -291,8 +293,8 @@ class RoutineChart(BuiltInChart):
         "retry_now": passes("Takes the bot.", "retry"),
         "skip_beat": does("Skips the beat, which is a problem.", "trouble"),
         "miss_waiting_slot": does("Counts the slot as missed, which is a problem.", "trouble"),
-        "skip_empty": does("Skips the beat."),
-        "note_trouble": does("Counts a failure, which is a problem.", "trouble failed"),
+        "skip_empty": does("Skips the beat.", "events_used"),
+        "note_trouble": does("Counts a failure, which is a problem.", "trouble failed events_used"),
         "take_run": passes("Takes the ending in.", "run_ended"),
         "take_instance": passes("Takes the ending in.", "instance_ended"),
         "clear_draft_problem": passes("Ends the problem of an earlier try.", "mended"),
@@ -309,14 +311,9 @@ class RoutineChart(BuiltInChart):
         "clear_failures": stores("Ends its streak of failures, and the problems that go with it.", "mended"),
         "report_blocked": does("Lists that as a problem.", "trouble"),
         "report_instance": does("Lists the failed instance as a problem.", "trouble failed"),
-        "keep_for_repeat": does("Keeps the slot and events, and lists that as a problem.", "trouble failed"),
+        "keep_for_repeat": does("Keeps the slot, and lists that as a problem.", "trouble failed"),
         "report_failure": does("Lists the failure as a problem.", "trouble failed"),
         "tell_failure": does("Tells the person, and the bot.", "told tell"),
-        "report_loop": does("Drops the event, and tells the person.", "trouble"),
-        "keep_event": does("Keeps the event for an instance of its own, and plans a slot."),
-        "merge_event": does(
-            "Adds the event to those of the next run, and plans a slot `limits.min_period` after the last."
-        ),
         "restart_idle_time": stores("Counts its `idle` from now.", "rescheduled"),
         "plan_next_slot": does("Works out its next slot. Those due under an old schedule are missed."),
         "forget_future": does("Moves its times that lie ahead back to now.", "clock_corrected mended"),

@@ -1,3 +1,5 @@
+"""The charts around a user's workflow: each of its steps, and an instance that has failed."""
+
 from statemachine import State
 
 from watchbill.charts.base import BuiltInChart, does, passes, stores
@@ -17,18 +19,23 @@ class StepChart(BuiltInChart):
     handed_in = State(final=True)
     cancelled = State(final=True)
 
-    live.new.to(live.working, event="start_step", cond="is_work", on="start_work")
+    live.new.to(live.due, event="start_step", cond="list_empty", on=["note_start", "end_as_done"])
+    live.new.to(live.working, event="start_step", cond="is_work", on=["note_start", "start_work"])
+    live.new.to(live.due, event="start_step", cond="is_emit", on=["note_start", "raise_event"])
     live.new.to(live.asking, event="start_step", cond="is_question", on="ask_person")
     live.new.to(live.due, event="start_step", cond="is_notice", on="send_notice")
     live.new.to(live.due, event="start_step", on="note_start")
 
     live.working.to(cancelled, event="ended", cond="work_stopped", on="stop_instance")
-    live.working.to(live.due, event="ended", cond="work_succeeded", on="end_as_done")
-    live.working.to(live.due, event="ended", on="end_as_failed")
+    live.working.to(None, event="ended", cond=["work_succeeded", "items_left"], on=["take_result", "start_work"])
+    live.working.to(live.due, event="ended", cond="work_succeeded", on=["take_result", "end_as_done"])
+    live.working.to(live.due, event="ended", on=["end_as_failed", "stop_work"])
+    live.working.to(live.due, event="child_refused", on=["end_as_failed", "stop_work"])
     live.asking.to(live.due, event="approve answer deny", on="end_as_decided")
     live.asking.to(live.due, event="expire", on="end_as_denied")
     live.due.to(handed_in, event="timer", on="hand_in")
 
+    live.to(None, event="renamed", on="take_new_name")
     live.working.to(cancelled, event="leave", on="stop_work")
     live.asking.to(cancelled, event="leave", on="withdraw_question")
     live.to(cancelled, event="leave instance_over", on="discard")
@@ -37,27 +44,74 @@ class StepChart(BuiltInChart):
         "timer": "A wait or a timeout: at its time. Any other step: as soon as it has ended. "
         "Not while its instance is stranded. Steps that are due together go in the order in which they began."
     }
+    own_events = {"child_refused": "A child's key is in use, its routine is full, or children nest too deep."}
     meanings = {
-        "is_work": "it is a prompt, a command or a call",
+        "is_work": "it is a prompt, a command, a call or a child workflow",
+        "is_emit": "it raises an event",
+        "list_empty": "it works through a list, which was empty",
+        "items_left": "other items of its list were not done yet",
         "is_question": "it asks the person",
         "is_notice": "it tells the person",
         "work_stopped": "its run was stopped",
         "work_succeeded": "its run succeeded",
     }
     actions = {
-        "start_work": stores("Starts a run, with what is left of the instance's budget.", "launch"),
+        "start_work": stores(
+            "Starts a run, with what is left of the instance's budget. For a list, it keeps `at_once` runs going.",
+            "launch instance_failed child_refused",
+        ),
+        "take_result": stores("Keeps the run's answer, in its item's place."),
+        "raise_event": stores("Raises the event, and ends in `done`.", "announced"),
+        "take_new_name": stores("Belongs to the state under its new name. Its time stays as it was set."),
         "ask_person": stores(
             "Asks until a timeout around it ends, or else for `limits.approval_expiry`.", "ask"
         ),
         "send_notice": stores("Has the instance's run tell the person.", "notify"),
         "note_start": stores("Notes until when it waits."),
         "stop_instance": does("Stops the instance too.", "stop"),
-        "end_as_done": stores("Ends in `done`, with the run's answer as data."),
+        "end_as_done": stores("Ends in `done`, with the answer, or the list of them, as data."),
         "end_as_failed": stores("Ends in `failed`, with the cause as `error`."),
         "end_as_decided": stores("Ends in the person's decision, with their words as data."),
         "end_as_denied": stores("Ends in `denied`."),
         "hand_in": stores("Hands its ending to the instance.", "step_ended"),
-        "stop_work": stores("Stops its run.", "stop"),
+        "stop_work": stores("Stops its runs.", "stop"),
         "withdraw_question": stores("Withdraws its question.", "withdraw"),
         "discard": passes("Ends without an event."),
+    }
+
+
+class FailedInstanceChart(BuiltInChart):
+    """Keeps a failed instance, with its data, until a person retries it, moves it to a state or stops it."""
+
+    title = "failed-instance"
+
+    new = State(initial=True)
+    kept = State()
+    resumed = State(final=True)
+    stopped = State(final=True)
+
+    new.to(kept, event="ended", unless="is_child", on="keep_run")
+    kept.to(stopped, event="repair", cond="person_stops", on=["record_repair", "discard_instance"])
+    kept.to(None, event="repair", unless="state_fits", on="refuse_state")
+    kept.to(None, event="repair", cond="routine_occupied", on="refuse_occupied")
+    kept.to(resumed, event="repair", on=["record_repair", "resume_instance"])
+    kept.to(stopped, event="prune", cond="orphaned", on="discard_instance")
+
+    meanings = {
+        "is_child": "another instance started it, and its step gets the failure",
+        "person_stops": "the person stopped it",
+        "state_fits": "its workflow has the state in which it is to go on",
+        "routine_occupied": "its routine has one instance at a time, and was not idle",
+        "orphaned": "its routine was no longer declared",
+    }
+    actions = {
+        "keep_run": does("Keeps the cause, and what the instance was allowed."),
+        "record_repair": does("Records who did what."),
+        "discard_instance": does("Deletes the instance's data.", "discard_instance mended"),
+        "refuse_state": passes("Refuses the command."),
+        "refuse_occupied": passes("Refuses the command."),
+        "resume_instance": does(
+            "Goes on under the same id, with a new budget. The steps of its state start again.",
+            "move_instance launch retried mended",
+        ),
     }

@@ -50,11 +50,14 @@ def given(text: str, *hearers: Hearer) -> Route:
 WORKFLOW_ACTIONS = {
     "leave a state": stores("Ends the state's steps.", "leave"),
     "take an outsider's event": stores("Confines the instance's run.", "heard_outsider"),
+    "take held events": stores("Takes those that it listens for, oldest first, before any step starts.", "event_heard"),
+    "be moved by hand": stores("Ends its steps. No exit or entry action runs.", "leave instance_moved"),
+    "follow a rename": stores("Takes its states' new names.", "renamed"),
     "come to rest": stores(
         "Starts the steps of its active states, up to `limits.max_workflow_steps` without a pause.",
         "rested start_step",
     ),
-    "reach a final state": stores("Ends the instance's run.", "completed"),
+    "reach a final state": stores("Ends the instance's run.", "completed instance_gone"),
     "fail": stores("Fails the instance's run.", "instance_failed"),
 }
 """What the engine does around the transitions of a user's chart."""
@@ -62,8 +65,8 @@ WORKFLOW_ACTIONS = {
 _HOME = to("home", "every")
 _BOT = to("bot", "named_or_new")
 _ASKER = (to("run", "parked_at_ref"), to("workflow-step", "asking_at_ref"))
-_PRUNED = ("routine", "bot", "ledger", "source", "mail", "meeting")
-_MOVED = ("home", "bot", "routine", "source", "mail", "meeting", "ledger", "seen-event", "brief")
+_PRUNED = ("routine", "bot", "ledger", "source", "mail", "meeting", "failed-instance")
+_MOVED = ("home", "bot", "routine", "source", "mail", "meeting", "ledger", "seen-event", "event", "brief")
 
 WIRING = {
     # Starting, the config and the clock
@@ -96,8 +99,8 @@ WIRING = {
     ),
     "restart_runs": route("Queued runs may go on.", to("run", "every", "go", attending=True)),
     "restart_routines": route("Routines may go on.", to("routine", "declared", "restarted", attending=True)),
-    "stopping": given("The service is ending on purpose.", to("run", "every")),
-    "slept": given("The host slept while runs worked.", to("run", "every")),
+    "stopping": given("The service is ending on purpose.", to("run", "at_work")),
+    "slept": given("The host slept while runs worked.", to("run", "at_work")),
     "clock_back": given(
         "The clock was set back, or may have been.", to("routine", "declared", attending=True)
     ),
@@ -122,6 +125,7 @@ WIRING = {
         "A routine was switched on or off, rescheduled or deleted.",
         to("mail", "every", RETIME),
         to("meeting", "every", RETIME),
+        to("event", "all_waiting"),
         to("run", "instances", "reconfigured"),
         to("problem", "every", "reconfigured"),
         to("brief", "every", "changed"),
@@ -129,15 +133,21 @@ WIRING = {
         outside=True,
     ),
     "emitted": given("A named event came. If its id is known, it goes no further.", to("seen-event")),
-    "triggered": given(
-        "A named event happened, or a routine's run ended.",
-        to("routine", "listening"),
-        to(WORKFLOW, "listening"),
-    ),
+    "admit": given("A named event is about to be stored.", to("event", "one_per_routine")),
+    "triggered": given("A named event happened, or a routine's run ended.", to("event", "one_per_routine")),
+    "announced": route("A step raised a named event.", to("event", "one_per_routine", "triggered"), later=True),
+    "event_waits": route("An event waits to start work.", to("routine", "named", RETIME)),
+    "events_used": route("A check or a beat took the waiting events, with no run.", to("event", "waiting")),
+    "signal": route("An event is held for instances.", to(WORKFLOW, "meant")),
+    "event_heard": route("An instance has had an event.", to("event")),
+    "replay": given("The person wants an unhandled event tried again.", to("event")),
+    "drop_event": given("The person dropped an event.", to("event")),
+    "events_crowded": route("The oldest unhandled event has to go.", to("event", "named", "crowded")),
+    "events_moved": route("A routine's events are in another home now.", to("event", "of_routine")),
     "event_offered": given("A named event was offered to its listeners.", to("seen-event", "named_or_new")),
     "ids_crowded": route("The oldest id has to go.", to("seen-event", "named", "crowded")),
     # Runs
-    "launch": given("A run was made.", to("run", "carried")),
+    "launch": given("A run was made.", to("run", "carried"), to("event", "handed_to")),
     "stop": given("A run is to stop.", to("run")),
     "activity": given("A run's model, tool or command showed progress.", to("run")),
     "command_done": given("A command that a tool gave has its answer.", to("run", "named", "returned")),
@@ -170,6 +180,8 @@ WIRING = {
         to("incident", "new_if_failed", "route"),
         to("incident", "of_turn", "turn_ended"),
         to("failed-thread", "of_run"),
+        to("failed-instance", "new_if_failed"),
+        to("event", "with_run"),
         to("problem", "of_stranding", "cause_gone"),
         later=True,
     ),
@@ -189,14 +201,23 @@ WIRING = {
     "deny": route("The person denied.", *_ASKER),
     "expire": route("Nobody decided in time.", *_ASKER),
     # Workflows
-    "begin": route("An instance is to start.", to(WORKFLOW, "new"), later=True),
-    "start_step": route("An instance rests in a state with a step.", to("workflow-step", "carried")),
+    "begin": route("An instance is to start.", to(WORKFLOW, "new_or_failed")),
+    "start_step": route("An instance rests in a state with a step.", to("workflow-step", "of_live_instance")),
     "leave": route("An instance left a state.", to("workflow-step", "of_state")),
     "step_ended": route("A step ended.", to(WORKFLOW)),
     "notify": route("A step has a message for the person.", to("run")),
     "heard_outsider": route("An instance took an event from outside the home.", to("run")),
     "completed": route("An instance reached a final state.", to("run")),
     "instance_failed": route("An instance failed.", to("run", "named", "errored")),
+    "instance_gone": route(
+        "An instance has ended for good.", to("event", "held_for_key"), to("routine", "named", RETIME)
+    ),
+    "repair": given("The person retried, moved or stopped a failed instance.", to("failed-instance")),
+    "move_instance": given("The person put an instance into a state.", to(WORKFLOW)),
+    "instance_moved": route("An instance stands in another state.", to("run", "named", "reconfigured")),
+    "discard_instance": route("A failed instance is given up.", to(WORKFLOW)),
+    "charts_read": route("Workflows may have renamed states.", to(WORKFLOW, "with_renamed_states")),
+    "renamed": route("An instance's states have new names.", to("workflow-step", "of_instance")),
     "unstranded": route(
         "An instance's state is back in its workflow.",
         to(WORKFLOW, "named", RETIME),

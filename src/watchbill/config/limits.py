@@ -28,6 +28,9 @@ class Limits(Section):
 
     # Events
     max_rounds: Count = 10
+    max_waiting_events: Count = 10_000
+    event_batch: Count = 100
+    keep_keyed_events: Wait = timedelta(hours=24)
     keep_event_ids: Wait = timedelta(days=7)
     max_event_ids: Count = 100_000
     # Runs
@@ -45,7 +48,7 @@ class Limits(Section):
     memory_notes: Count = 50
     keep_outside_text: Wait = timedelta(hours=24)
     # Workflows
-    max_instances: Count = 100
+    max_instances: Count = 50_000
     max_workflow_steps: Count = 100
     # Heartbeats
     deferral_wait: Wait = timedelta(seconds=30)

@@ -28,7 +28,8 @@ from watchbill.config.fields import (
 from watchbill.config.limits import Wait
 
 if TYPE_CHECKING:
-    from watchbill.workflows.workflow import Workflow
+    from watchbill.workflows.templates import names_in
+from watchbill.workflows.workflow import Workflow
 else:
     Workflow = Any  # The readers of charts are imported only for a config that has one.
 
@@ -116,6 +117,7 @@ class RoutineConfig(Section):
     workflow: (
         Annotated[Workflow, PlainValidator(_workflow), PlainSerializer(lambda it: it.declared)] | None
     ) = None
+    key: Annotated[str, Field(min_length=1, max_length=200)] | None = None
     bot: str | None = None
     model: str | None = None
     grant: Annotated[Grant, AnyCase] = "notify"
@@ -155,6 +157,10 @@ class RoutineConfig(Section):
             )
         if self.retry and self.kind != "task":
             raise ValueError(f"is a {self.kind}, which tries again by itself. Remove retry.")
+        if self.key and not (self.workflow and self.on):
+            raise ValueError("has a key, which names the instance that an event starts. Add workflow and on.")
+        if self.key and names_in(self.key) != {"trigger"}:
+            raise ValueError('has a key that is not made from its event. Write it like "{trigger.id}".')
         if self.overlap == "parallel" and not self.workflow:
             raise ValueError("is not a workflow, so its runs cannot be parallel. Use skip or queue.")
         if self.workflow and self.grant == "notify" and self.workflow.has("ask", "approve"):

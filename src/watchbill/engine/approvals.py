@@ -72,9 +72,9 @@ def tell_person(view: View, request: Request, _: Event) -> Outputs:
     run, ref, text = view.tables.runs[request.run], request.id, request.text
     shown = text if len(text) <= MAX_SHOWN else f"{text[:MAX_SHOWN]}… (cut short; the page shows it all)"
     how = f'watchbill answer {ref} "…"' if request.wants_words else f"watchbill approve {ref}"
-    title, text = f"{run.routine or run.bot} asks", f"{shown}\nChoose: {how}, or watchbill deny {ref}"
+    title, text = f"{run.label} asks", f"{shown}\nChoose: {how}, or watchbill deny {ref}"
     whose = tags_of(run.routine, run.bot, run=run.id, ref=ref, link=f"/approvals/{ref}")
-    yield events.Tell(request.kind, title, text, expires=request.expires, **whose)
+    yield events.Tell(request.kind, title, text, expires=request.expires, channels=request.channels, urgent=request.urgent, **whose)
 
 
 def refuse_as_expired(view: View, request: Request, _: Event) -> None:

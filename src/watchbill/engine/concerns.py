@@ -29,13 +29,14 @@ from watchbill.engine.routines import machine as routines
 from watchbill.engine.runs import commands as run_commands
 from watchbill.engine.runs import machine as runs
 from watchbill.engine.workflows import machine as instances
-from watchbill.engine.workflows import steps
+from watchbill.engine.workflows import repairs, steps
+from watchbill.engine import seen_events
 
 MACHINES = [
     module.machine
     for module in (
         *(home, bots, routines, runs, instances, steps, approvals, deliveries, handovers, moves),
-        *(incidents, threads, streaks, problems, notes, named_events),
+        *(incidents, threads, streaks, problems, notes, named_events, seen_events, repairs),
         *(setup, sources, mail, meetings, ledgers, brief, morning),
     )
 ]
@@ -49,6 +50,9 @@ COMMANDS: dict[type, Handler] = {
     inputs.Resume: routine_commands.resume,
     inputs.RunNow: routine_commands.run_now,
     inputs.Emit: named_events.emit,
+    inputs.Replay: named_events.replay,
+    inputs.DropEvent: named_events.drop,
+    inputs.Repair: repairs.repair,
     inputs.Assign: handovers.assign,
     inputs.Say: run_commands.say,
     inputs.DraftReply: run_commands.draft_reply,

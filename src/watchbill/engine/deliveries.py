@@ -24,10 +24,11 @@ def one_per_channel(view: View, tell: events.Tell) -> Iterator[Delivery]:
     message, spec = view.new_id("m"), view.specs.get(tell.routine or "")
     number = view.tables.home.serial
     fields: Json = vars(tell) | {"expires": tell.expires or view.now + view.limits.message_expiry}
-    for channel in dict.fromkeys((spec and spec.channels) or view.config.channels):
+    fields["urgent"] |= bool(spec and spec.urgent)
+    for channel in dict.fromkeys(fields.pop("channels") or (spec and spec.channels) or view.config.channels):
         # Timers due at one moment fire in the order of their ids, so these must sort oldest first.
         id = f"{number:012}/{channel}"
-        yield Delivery(id=id, message=message, channel=channel, urgent=bool(spec and spec.urgent), **fields)
+        yield Delivery(id=id, message=message, channel=channel, **fields)
 
 
 def oldest_first(view: View, _: Event) -> list[Delivery]:

@@ -9,10 +9,10 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Any, ClassVar, dataclass_transform
 
-from watchbill.engine import state
-from watchbill.engine.inputs import Resolve
+from watchbill.engine import inputs, state
 from watchbill.engine.tables import Tables
 from watchbill.values import Failure, Json, Mail, Meeting, MessageKind
+from watchbill.workflows.steps import Step
 
 
 @dataclass_transform(frozen_default=True)
@@ -75,7 +75,17 @@ class Resume(For): ...
 class FireNow(For): ...
 class Switched(Event): ...
 class Emitted(For): ...
-class Triggered(Event): event: str; data: Any; confined: bool; rounds: Mapping[str, int]
+class Triggered(Event): event: str; data: Any; confined: bool; rounds: Mapping[str, int]; key: str = ""
+class Admit(Triggered): ...
+class Announced(Triggered): ...
+class EventWaits(For): ...
+class EventsUsed(Event): routine: str; trouble: str = ""
+class Signal(Event): event: state.NamedEvent
+class EventHeard(For): instance: str
+class Replay(For): ...
+class DropEvent(For): ...
+class EventsCrowded(For): ...
+class EventsMoved(Event): routine: str
 class EventOffered(For): has_id: bool; taken: bool
 class IdsCrowded(For): ...
 
@@ -98,7 +108,7 @@ class NoteAdmitted(For): text: str
 
 # Questions to the person
 class Ask(Event): document: state.Request
-class Decide(For): command: Resolve
+class Decide(For): command: inputs.Resolve
 class Withdraw(For): ...
 class Decision(Event): ref: str; run: str; text: str = ""
 class Approve(Decision): ...
@@ -107,20 +117,29 @@ class Deny(Decision): ...
 class Expire(Decision): ...
 
 # Workflows
-class Begin(OfRun): trigger: Any
+class Begin(OfRun): trigger: Any; after: int | None
 class StartStep(Event):
     document: state.LiveStep
+    declared: Step
     text: str = ""
-    work: state.Run | None = None
+    data: Any = None
+    key: str = ""
     expires: datetime | None = None
     may_be_silent: bool = False
 class Leave(Event): instance: str; node: str
 class StepEnded(For): step: state.LiveStep
-class Notify(For): text: str; may_be_silent: bool
+class Notify(For): text: str; may_be_silent: bool; channels: tuple[str, ...]; urgent: bool
 class HeardOutsider(For): ...
 class Completed(For): result: Any
 class InstanceFailed(Errored): to: str = ""
 class Unstranded(For): ...
+class InstanceGone(For): key: str
+class Repair(For): command: inputs.Repair
+class MoveInstance(For): state: str
+class InstanceMoved(For): ...
+class DiscardInstance(For): ...
+class ChartsRead(Event): ...
+class Renamed(For): states: Mapping[str, str]; results: Mapping[str, str]
 
 # Messages and problems
 class Tell(Event):
@@ -134,6 +153,8 @@ class Tell(Event):
     link: str = "/"
     meeting: str = ""
     expires: datetime | None = None
+    channels: tuple[str, ...] = ()
+    urgent: bool = False
 class MessagesCrowded(For): ...
 class Told(For): routine: str; text: str; confined: bool
 class Trouble(Event):

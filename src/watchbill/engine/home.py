@@ -20,6 +20,7 @@ DAYS_OF_SPENDING, MAX_DISMISSALS = 14, 50
 _STARTING_WORK = (
     *(inputs.Say, inputs.Emit, inputs.RunNow, inputs.DraftReply, inputs.Dismiss, inputs.Prune),
     *(inputs.Declare, inputs.Delete, inputs.Assign, inputs.Pause, inputs.Resume),
+    *(inputs.Replay, inputs.DropEvent),
 )
 
 
@@ -33,7 +34,8 @@ def prune(view: View, _: inputs.Prune) -> Reply:
 
 
 def starts_work(view: View, home: Home, given: events.Command) -> bool:
-    return isinstance(given.command, _STARTING_WORK)
+    command = given.command
+    return isinstance(command, _STARTING_WORK) or (isinstance(command, inputs.Repair) and command.action != "stop")
 
 
 def has_identity(view: View, home: Home, _: Event) -> bool:
@@ -101,7 +103,7 @@ def note_proactive_bot(view: View, home: Home, _: Event) -> None:
 
 
 def spread_config(view: View, home: Home, _: Event) -> Outputs:
-    yield from (events.OwnersDeclared(), events.FollowConfig(), events.Configured())
+    yield from (events.OwnersDeclared(), events.FollowConfig(), events.ChartsRead(), events.Configured())
     yield from (events.LookAtHandovers(), events.LookAtIncidents())
 
 

@@ -98,6 +98,31 @@ class Emit:
     data: Any = None
     confined: bool = False
     id: str | None = None
+    key: str | None = None
+    """The one instance that it is for."""
+
+
+@dataclass(frozen=True, slots=True)
+class Replay:
+    """Tries an unhandled event again."""
+
+    event: str
+
+
+@dataclass(frozen=True, slots=True)
+class DropEvent:
+    event: str
+
+
+@dataclass(frozen=True, slots=True)
+class Repair:
+    routine: str
+    instance: str
+    """Its key, or its id."""
+    action: Literal["stop", "retry", "move"]
+    state: str = ""
+    """Where to move it."""
+    by: str = "owner"
 
 
 @dataclass(frozen=True, slots=True)

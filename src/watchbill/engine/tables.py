@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from functools import cache
+from itertools import islice
 from typing import Any, TypeVar
 
 from pydantic import TypeAdapter, ValidationError
@@ -63,6 +64,8 @@ class Tables:
         self.runs = load(state.Run)
         self.instances = load(state.Instance)
         self.live_steps = load(state.LiveStep)
+        self.failed_instances = load(state.FailedInstance)
+        self.named_events = load(state.NamedEvent)
         self.requests = load(state.Request)
         self.deliveries = load(state.Delivery)
         self.notes = load(state.Note)
@@ -88,6 +91,9 @@ class Tables:
     def group(self, name: str, value: str | None = None) -> list[Any]:
         """Its documents, in the order in which they joined it."""
         return list(self._groups.get((name, value), {}).values())
+
+    def first(self, name: str, value: str | None, most: int = 1) -> list[Any]:
+        return list(islice(self._groups.get((name, value), {}).values(), max(most, 0)))
 
     def size(self, name: str, value: str | None = None) -> int:
         return len(self._groups.get((name, value), ()))

@@ -62,6 +62,8 @@ class View:
         personal = self.config.kind == "personal"
         self.briefing = [name for name, spec in self.specs.items() if spec.briefing and personal]
         self.workflows = {name: spec.workflow for name, spec in self.specs.items() if spec.workflow}
+        self.with_instances = [name for name in self.tables.routines if self.tables.size("instances_of", name)]
+        """As of the last change to a declaration."""
         self.idlers = [name for name, spec in self.specs.items() if spec.idle]
         self.listeners: dict[str, list[str]] = {}
         """Event name → the routines that it triggers."""
@@ -126,8 +128,10 @@ class View:
         return None
 
     def followers_of(self, event: str) -> list[str]:
-        """The routines whose workflow has a transition for it."""
-        return [name for name, workflow in self.workflows.items() if workflow.may_hear(event)]
+        """The routines whose workflow has a transition for it, or had one when its instances began."""
+        now = [name for name, workflow in self.workflows.items() if workflow.may_hear(event)]
+        before = [name for name in self.with_instances if event in getattr(self.tables.routines.get(name), "hears", ())]
+        return list(dict.fromkeys([*now, *before]))
 
     def other_briefings_on(self, than: str) -> list[Routine]:
         routines = (self.tables.routines.get(name) for name in self.briefing if name != than)

@@ -120,7 +120,7 @@ def _local(view: View, instant: datetime) -> str:
 def _add_waiting_runs(view: View, rows: Rows) -> None:
     for request in view.tables.open_requests():
         run = view.tables.runs[request.run]
-        asks = f"{run.routine or run.bot} asks: {request.text[:300]}"
+        asks = f"{run.label} asks: {request.text[:300]}"
         rows.need(request.id, "approval", asks, announce=False, ref=request.id)
 
 

@@ -6,9 +6,11 @@ This is the stored format: a new field needs a default, and any other change nee
 from watchbill.engine.state.base import SINGLE, Document, Group
 from watchbill.engine.state.home import Bot, Handover, Home, Move, Routine
 from watchbill.engine.state.incidents import FailedThread, Incident, Streak
-from watchbill.engine.state.problems import Notice, Problem, ProblemKind, SeenEvent
+from watchbill.engine.state.problems import Notice, Problem, ProblemKind
+from watchbill.engine.state.named_events import NamedEvent, SeenEvent
 from watchbill.engine.state.runs import (
     Delivery,
+    FailedInstance,
     Instance,
     LiveStep,
     Note,
@@ -54,6 +56,8 @@ __all__ = [
     "Morning",
     "Move",
     "Note",
+    "NamedEvent",
+    "FailedInstance",
     "Notice",
     "Outcome",
     "PendingCall",

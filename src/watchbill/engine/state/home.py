@@ -70,12 +70,10 @@ class Routine(Document):
     """The latest long stretch that passed at once. A clock that goes back into it was wrong."""
     queued: list[datetime] = field(default_factory=list)
     dequeue_at: datetime | None = None
-    events: list[Json] = field(default_factory=list)
-    confined: bool = False
-    rounds: dict[str, int] = field(default_factory=dict)
-    """How often each routine has run in the chain of endings that led to its events."""
     cut_off: list[Json] = field(default_factory=list)
-    """The slot and the events of each run of unknown result, for its repeat."""
+    """The slot of each run of unknown result, for its repeat."""
+    hears: list[str] = field(default_factory=list)
+    """The events of the charts that its instances began in. They are kept for one that is stranded."""
 
     waiting_since: datetime | None = None
     deferrals: int = 0

@@ -1,4 +1,4 @@
-"""What is wrong just now, and the events that must not count twice."""
+"""What is wrong just now."""
 
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -10,6 +10,7 @@ ProblemKind = Literal[
     "failed",
     "missed",
     "unfinished",
+    "unhandled",
     "instance",
     "stranded",
     "loop",
@@ -54,11 +55,3 @@ class Problem(Document):
         # A cause can end in what a command printed.
         cause = f"{self.cause}." if self.cause[-1:].isalnum() else self.cause
         return " ".join(filter(None, (self.what, cause, self.advice, self.fix)))
-
-
-@dataclass(slots=True, kw_only=True)
-class SeenEvent(Document):
-    """Its id is a digest of the event's name and id."""
-
-    table = "seen_events"
-    at: datetime

@@ -57,7 +57,10 @@ class Work:
 
     slot: datetime | None = None
     events: list[Json] = field(default_factory=list)
+    event_ids: list[str] = field(default_factory=list)
     rounds: dict[str, int] = field(default_factory=dict)
+    key: str = ""
+    """Of the instance that it is, or is a step of."""
     reader: str = ""
     items: list[str] = field(default_factory=list)
     """A watch's mail and meetings, or a report turn's incidents."""
@@ -108,8 +111,8 @@ class Ending:
     """A run goes from its answer to its outcome within one tick, so this is never stored."""
 
     text: str | None = None
-    picks: Any = None
-    """A watch's answer, parsed."""
+    value: Any = None
+    """A watch's answer, parsed, or what a workflow ended with."""
     silence: str = ""
     """Why it had nothing to report."""
     finding: str = ""
@@ -147,6 +150,11 @@ class Run(Document):
         calls = self.loop.calls
         number = calls[0].number if calls else self.loop.calls_made
         return f"run:{self.id}:{number}" if self.state == "parked" else ""
+
+    @property
+    def label(self) -> str:
+        """How a message names it."""
+        return f"{self.routine} {self.work.key}" if self.work.key else self.routine or self.bot or ""
 
     @property
     def outcome(self) -> Outcome:
@@ -188,6 +196,8 @@ class Request(Document):
     expires: datetime
     tool: str = ""
     arguments: Json = field(default_factory=dict)
+    channels: tuple[str, ...] = ()
+    urgent: bool = False
 
     def groups(self) -> tuple[Group, ...]:
         return (("requests_of", self.run),)
@@ -198,12 +208,41 @@ class Instance(Document):
     """Where a run stands in a user's chart. Its id is the run's."""
 
     table = "instances"
+    indexed = True
+    routine: str
+    key: str = ""
+    behind_since: int | None = None
+    """It has yet to get the events for all instances that came after the one with this number."""
+    rounds: dict[str, int] = field(default_factory=dict)
+    """Of the event that last moved it, until it waits for a time or a person."""
     data: Json = field(default_factory=dict)
     begun: list[str] = field(default_factory=list)
     """The steps of the active states that have been started, as "STATE KIND"."""
     asked: dict[str, int] = field(default_factory=dict)
     steps_started: int = 0
     steps_without_pause: int = 0
+
+    def groups(self) -> tuple[Group, ...]:
+        groups: list[Group] = [("instances_of", self.routine)]
+        if self.key:
+            groups.append(("instance_for", f"{self.routine}/{self.key}"))
+        if self.behind_since is not None:
+            groups.append(("behind", self.routine))
+        return tuple(groups)
+
+
+@dataclass(slots=True, kw_only=True)
+class FailedInstance(Document):
+    """Its id is the instance's."""
+
+    table = "failed_instances"
+    indexed = True
+    run: Run
+    failed_at: datetime
+    cause: str
+
+    def groups(self) -> tuple[Group, ...]:
+        return (("failed_of", self.run.routine),)
 
 
 @dataclass(slots=True, kw_only=True)
@@ -223,8 +262,13 @@ class LiveStep(Document):
     """The event that it raises when it is due."""
     data: Json = field(default_factory=dict)
     """What its ending adds to the instance's data."""
-    run: str = ""
     ref: str = ""
+    items: list[Any] | None = None
+    """The list that it works through."""
+    runs: dict[str, int] = field(default_factory=dict)
+    """Its unfinished runs, each with the place of its item."""
+    results: list[Any] = field(default_factory=list)
+    """One for each run that it has started."""
 
     def groups(self) -> tuple[Group, ...]:
         return (("steps_of", self.instance),)
