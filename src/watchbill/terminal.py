@@ -13,7 +13,7 @@ _SEQUENCES = re.compile(
 )
 
 
-def inert(text: object) -> str:
+def without_controls(text: object) -> str:
     """Without the characters that move the cursor, start an escape sequence or reverse the text."""
     return _CONTROLS.sub("", str(text))
 
@@ -21,4 +21,4 @@ def inert(text: object) -> str:
 def as_shown(output: str) -> str:
     """What a terminal would leave on the screen: no escape sequences, and a progress line's last state."""
     lines = _SEQUENCES.sub("", output).split("\n")
-    return inert("\n".join(line.rstrip("\r").rpartition("\r")[2] for line in lines))
+    return without_controls("\n".join(line.rstrip("\r").rpartition("\r")[2] for line in lines))

@@ -228,7 +228,7 @@ def test_a_file_that_may_not_be_opened_yet_is_named_once_and_read_later(old_mail
 
 
 def as_first_format(inbox):
-    """The first stored format had the same keys, less those of the census."""
+    """The first stored format had the same keys, less those of the sketch."""
     inbox.cursor = {
         key: it for key, it in inbox.cursor.items() if key not in ("census", "place", "at", "withheld")
     }

@@ -1,4 +1,4 @@
-"""The service as a process: its door, its lock, and its death."""
+"""The service as a process: its request checks, its lock, and its death."""
 
 import httpx
 import pytest

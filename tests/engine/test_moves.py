@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support.moves import CHIEF, EDITED, MAX, TASK, Pair, context, handled, on, standing
+from tests.support.moves import CHIEF, EDITED, MAX, TASK, Pair, context, handled, on, owners_and_states
 from tests.support.watching import MODEL, asking_mail, mail, meeting
 from watchbill.engine.inputs import Declare, Delete, Emit, Export, Freeze, GiveBack, Import, Say, Undo
 from watchbill.errors import InputError, Refused
@@ -17,8 +17,8 @@ def test_the_arriving_watch_pauses_the_destinations_own_and_reads_on_from_where_
     pair.move()
     mail(pair.source, "m2")
     pair.advance("1h")
-    assert standing(pair.source) == {"watch": ("max", "handed-over")}
-    assert standing(pair.destination) == {"watch": ("max", "paused"), "watch-2": ("max", "idle")}
+    assert owners_and_states(pair.source) == {"watch": ("max", "handed-over")}
+    assert owners_and_states(pair.destination) == {"watch": ("max", "paused"), "watch-2": ("max", "idle")}
     assert (handled(pair.source), handled(pair.destination)) == (["m1"], ["m2"])
     spec = context(pair.destination).specs["watch-2"]
     assert spec == context(pair.source).specs["watch"]
@@ -118,7 +118,7 @@ def test_an_assistant_never_moves_into_a_team_home():
     pair = Pair(MAX + CHIEF + EDITED + TASK + 'bot = "ada"', "[bots.boss]\nchief = true", 'kind = "team"')
     answer = pair.move()
     assert list(context(pair.destination).config.bots) == ["boss", "ada"]
-    assert standing(pair.destination) == {"review": ("ada", "idle")}
+    assert owners_and_states(pair.destination) == {"review": ("ada", "idle")}
     assert "stay frozen in the source: max, watch" in answer["notes"][0]
     with pytest.raises(InputError, match="holds nothing else"):
         Pair(top='kind = "team"').move()
@@ -128,7 +128,7 @@ def test_an_assistant_never_moves_into_a_team_home():
 def test_the_destinations_assistant_stays_the_assistant_and_is_handed_the_watch(source):
     pair = Pair(source + EDITED, "[bots.eve]\nassistant = true")
     pair.move()
-    assert standing(pair.destination) == {"watch": ("eve", "paused"), "watch-2": ("eve", "idle")}
+    assert owners_and_states(pair.destination) == {"watch": ("eve", "paused"), "watch-2": ("eve", "idle")}
 
 
 def test_an_arriving_assistant_keeps_its_watch_on_when_the_chiefs_is_handed_to_it():
@@ -136,14 +136,14 @@ def test_an_arriving_assistant_keeps_its_watch_on_when_the_chiefs_is_handed_to_i
     pair.move()
     pair.destination.do("crash", "1m")
     pair.advance("1h")
-    assert standing(pair.destination) == {"watch": ("max", "paused"), "watch-2": ("max", "idle")}
+    assert owners_and_states(pair.destination) == {"watch": ("max", "paused"), "watch-2": ("max", "idle")}
 
 
 def test_with_a_copy_of_the_config_each_routine_is_one_and_keeps_its_state():
     pair = Pair(MAX + EDITED + TASK, MAX + EDITED + TASK)
     pair.source.do("pause", routine="review")
     assert pair.move()["notes"] == []
-    assert standing(pair.destination) == {"review": ("max", "paused"), "watch": ("max", "idle")}
+    assert owners_and_states(pair.destination) == {"review": ("max", "paused"), "watch": ("max", "idle")}
     pair.undo()
     assert (on(pair.source), on(pair.destination)) == (["watch"], [])
 
@@ -199,7 +199,7 @@ def test_a_frozen_home_makes_no_default_watch():
     home.command(Freeze())
     home.do("reconfigure", config={"mail": {"inbox": {"maildir": "inbox"}}})
     home.advance("1h")
-    assert standing(home) == {}
+    assert owners_and_states(home) == {}
 
 
 def test_a_run_that_fails_in_a_frozen_home_starts_no_report_turn():
@@ -227,9 +227,9 @@ def test_the_export_waits_for_a_parked_run_and_the_event_of_its_end_goes_along()
 
 def test_a_slot_that_falls_between_export_and_import_runs_once_and_the_grid_stays():
     pair = Pair(TASK)
-    cargo = pair.export()
+    bundle = pair.export()
     pair.advance("1h")
-    pair.destination.command(Import(cargo))
+    pair.destination.command(Import(bundle))
     pair.advance("1h")
     assert [run["at"][11:16] for run in pair.destination.records("run_started")] == ["01:03", "02:00"]
     assert pair.source.count("run_started") + pair.source.count("skip") == 0
@@ -240,19 +240,19 @@ def test_a_repeated_move_keeps_what_was_set_since():
     pair.move()
     pair.destination.do("pause", routine="watch-2")
     assert pair.move()["repeated"]
-    assert standing(pair.destination) == {"watch": ("max", "paused"), "watch-2": ("max", "paused")}
+    assert owners_and_states(pair.destination) == {"watch": ("max", "paused"), "watch-2": ("max", "paused")}
 
 
 def test_a_move_goes_to_one_home_only():
     pair = Pair()
     pair.source.command(Freeze())
-    cargo = pair.source.command(Export("another"))
+    bundle = pair.source.command(Export("another"))
     with pytest.raises(InputError, match="not for this home"):
-        pair.destination.command(Import(cargo))
+        pair.destination.command(Import(bundle))
     with pytest.raises(Refused, match="already moved"):
         pair.source.command(Export())
     with pytest.raises(Refused, match="not the home"):
-        pair.source.command(Undo(pair.destination.command(GiveBack(cargo["move"]))))
+        pair.source.command(Undo(pair.destination.command(GiveBack(bundle["move"]))))
 
 
 def test_a_frozen_home_takes_no_move_and_gives_none_back():
@@ -268,8 +268,8 @@ def test_a_frozen_home_takes_no_move_and_gives_none_back():
 
 def test_after_an_undo_only_the_source_watches_from_where_the_destination_stopped():
     pair = Pair(MAX + EDITED + TASK)
-    cargo = pair.export()
-    pair.destination.command(Import(cargo))
+    bundle = pair.export()
+    pair.destination.command(Import(bundle))
     mail(pair.source)
     pair.advance("10m")
     pair.destination.command(Delete("review"))
@@ -282,7 +282,7 @@ def test_after_an_undo_only_the_source_watches_from_where_the_destination_stoppe
     assert (on(pair.source), on(pair.destination)) == (["watch"], [])
     assert list(context(pair.destination).config.bots) == ["assistant"]
     with pytest.raises(Refused, match="given back"):
-        pair.destination.command(Import(cargo))
+        pair.destination.command(Import(bundle))
     pair.move()
     mail(pair.source, "m3")
     pair.advance("1h")

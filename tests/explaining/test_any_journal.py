@@ -14,7 +14,7 @@ from watchbill import explaining
 from watchbill.charts import CHARTS, Chart
 from watchbill.engine import reports
 from watchbill.explaining import explain
-from watchbill.simulation.asking import why
+from watchbill.simulation.explaining import why
 from watchbill.simulation.home import SimulatedHome
 from watchbill.simulation.scenario import load_scenario
 from watchbill.simulation.simulator import Simulator

@@ -4,7 +4,7 @@ from zoneinfo import ZoneInfo
 import pytest
 
 from watchbill.errors import InputError
-from watchbill.explaining.asking import parse_asked
+from watchbill.explaining.periods import parse_asked
 
 BERLIN = ZoneInfo("Europe/Berlin")
 NOW = datetime.fromisoformat("2027-03-03T11:30:20Z")

@@ -4,7 +4,7 @@ from tests.support.runs import decide, job_home, run
 from tests.support.schedules import change, home_with
 from tests.support.watching import watching
 from watchbill.engine.inputs import Assign, Freeze
-from watchbill.simulation.asking import why
+from watchbill.simulation.explaining import why
 from watchbill.simulation.home import SimulatedHome
 
 HALF_HOURLY = {"cron": "*/30 * * * *", "stall": "2h"}

@@ -15,7 +15,7 @@ from watchbill.config.home import Config
 from watchbill.config.limits import Limits
 from watchbill.config.loading import _models_in
 from watchbill.engine import effects, inputs
-from watchbill.engine.moves.cargo import Cargo
+from watchbill.engine.moves.bundles import Bundle
 from watchbill.engine.runs.tools.scheduling import ChangeRoutine, CreateRoutine
 from watchbill.errors import ConfigError
 from watchbill.fleet import confinement
@@ -126,9 +126,9 @@ def test_a_push_address_that_reaches_the_machine_is_refused_and_not_quoted(url, 
     assert "sesame" not in str(refused.value)
 
 
-def cargo_with(declared):
+def bundle_with(declared):
     routine = {"id": "x", "state": "idle", "created": "2030-01-01T00:00:00Z", "declared": declared}
-    return Cargo(move="m", origin="o", tables={"routines": {"x": routine}}).encoded()
+    return Bundle(move="m", origin="o", tables={"routines": {"x": routine}}).encoded()
 
 
 @pytest.mark.parametrize(
@@ -136,8 +136,8 @@ def cargo_with(declared):
     [
         lambda keys: inputs.Declare("x", keys),
         lambda keys: inputs.Declare("x", keys, new=False),
-        lambda keys: inputs.Import(cargo_with(keys)),
-        lambda keys: inputs.Undo(cargo_with(keys)),
+        lambda keys: inputs.Import(bundle_with(keys)),
+        lambda keys: inputs.Undo(bundle_with(keys)),
     ],
     ids=["created", "changed", "arriving", "given back"],
 )

@@ -8,8 +8,8 @@ import pytest
 from watchbill.engine.core import Engine
 from watchbill.engine.inputs import Reload, Start
 from watchbill.service.driver import SOON
+from watchbill.simulation.chaos.cases import make_case
 from watchbill.simulation.chaos.checking import CheckedSimulator
-from watchbill.simulation.chaos.plots import make_plot
 from watchbill.simulation.scenario import load_scenario
 from watchbill.simulation.simulator import Simulator
 
@@ -81,7 +81,7 @@ class SleepsUnderChaos(Sleeps, CheckedSimulator):
 
 @pytest.mark.parametrize("seed", [1, 2, 3])
 def test_the_invariants_hold_across_wakes_under_random_faults(seed):
-    scenario = make_plot(seed).scenario()
+    scenario = make_case(seed).scenario()
     simulator = SleepsUnderChaos(scenario, lambda tick: None)
     simulator.run_until(simulator.now + scenario.duration)
     simulator.settle()

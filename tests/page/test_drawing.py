@@ -12,7 +12,7 @@ from tests.support.page import Page
 from tests.support.workflows import in_a_row
 from watchbill.charts import CHARTS
 from watchbill.service import page
-from watchbill.service.page.drawing import Way, draw
+from watchbill.service.page.drawing import Exit, draw
 from watchbill.service.tokens import Tokens
 from watchbill.workflows import wait
 
@@ -48,9 +48,9 @@ def test_each_region_is_lit_and_the_ways_out_include_those_of_the_frames():
     drawing = draw(KitchenChart, "cold+toasting")
     assert drawing.current == ("cold", "toasting")
     assert drawing.ways == [
-        Way("start", "boiling-hard", ("if the kettle was full",)),
-        Way("cancel", "empty", ()),
-        Way("close", "closed", ()),
+        Exit("start", "boiling-hard", ("if the kettle was full",)),
+        Exit("cancel", "empty", ()),
+        Exit("close", "closed", ()),
     ]
 
 

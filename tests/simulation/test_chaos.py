@@ -9,8 +9,8 @@ import tomli_w
 
 from tests.support.cli import COMMAND, watchbill
 from tests.support.mutants import MUTANTS
-from watchbill.simulation.chaos.plots import make_plot
-from watchbill.simulation.chaos.trials import try_plot
+from watchbill.simulation.chaos.cases import make_case
+from watchbill.simulation.chaos.trials import try_case
 from watchbill.simulation.scenario import NEEDS, load_scenario
 
 QUICK_SEEDS = [*range(20), 27]  # The last one empties a checklist.
@@ -37,11 +37,11 @@ def quick_set():
                 met[f"{record['type']} {record.get('reason') or record.get('decision') or ''}".strip()] += 1
 
     for seed in QUICK_SEEDS:
-        plot = make_plot(seed)
-        if violation := try_plot(plot, note).violation:
+        case = make_case(seed)
+        if violation := try_case(case, note).violation:
             broken[seed] = str(violation)
-        met.update(key for step in plot.table["steps"] for key in (step["do"], *step))
-        met.update(key for keys in plot.table["config"]["routines"].values() for key in keys)
+        met.update(key for step in case.table["steps"] for key in (step["do"], *step))
+        met.update(key for keys in case.table["config"]["routines"].values() for key in keys)
     return broken, met
 
 
@@ -71,7 +71,7 @@ def test_the_quick_set_meets_the_situations_that_the_invariants_are_about(quick_
 @pytest.mark.parametrize("mutant", MUTANTS, ids=str)
 def test_a_broken_guard_is_caught_by_its_invariant(mutant, monkeypatch):
     mutant.apply(monkeypatch)
-    violations = (try_plot(make_plot(seed)).violation for seed in range(mutant.seed, mutant.seed + 100))
+    violations = (try_case(make_case(seed)).violation for seed in range(mutant.seed, mutant.seed + 100))
     first = next(filter(None, violations))
     assert (first.invariant, mutant.words in first.detail) == (mutant.invariant, True), first
 
@@ -94,14 +94,14 @@ def test_a_failure_names_its_seed_and_saves_a_small_scenario_that_replays_it(tmp
 
 
 def test_a_seed_gives_the_same_bytes_in_any_process_and_from_its_saved_file(tmp_path):
-    plot, trace = make_plot(3), []
-    try_plot(plot, lambda tick: trace.extend(tick.trace))
-    (tmp_path / "saved.toml").write_text(tomli_w.dumps(plot.table))
-    script = "import tomli_w; from watchbill.simulation.chaos.plots import make_plot as m; "
+    case, trace = make_case(3), []
+    try_case(case, lambda tick: trace.extend(tick.trace))
+    (tmp_path / "saved.toml").write_text(tomli_w.dumps(case.table))
+    script = "import tomli_w; from watchbill.simulation.chaos.cases import make_case as m; "
     script += f"print(tomli_w.dumps(m(3).table), end=''); {COMMAND[-1]}"
     command = [*COMMAND[:-1], script, "simulate", tmp_path / "saved.toml", "--json"]
     other = subprocess.run(command, env=os.environ | {"PYTHONHASHSEED": "1"}, capture_output=True, check=True)
-    expected = tomli_w.dumps(plot.table) + "".join(f"{json.dumps(record)}\n" for record in trace)
+    expected = tomli_w.dumps(case.table) + "".join(f"{json.dumps(record)}\n" for record in trace)
     assert other.stdout == expected.encode()
 
 
@@ -112,7 +112,7 @@ def test_a_users_own_config_gets_faults_for_its_routines_and_is_not_copied(tmp_p
     lines = [json.loads(line) for line in ended.stdout.splitlines()]
     assert (ended.code, [(line["seed"], line["broken"]) for line in lines]) == (0, [(0, None), (1, None)])
     assert all(line["runs"] > 10 for line in lines) and any(line["crashes"] for line in lines)
-    assert "hunter2" not in tomli_w.dumps(make_plot(0, config).table)
+    assert "hunter2" not in tomli_w.dumps(make_case(0, config).table)
     assert list(tmp_path.iterdir()) == [config]
 
 
@@ -120,7 +120,7 @@ def test_a_users_own_scenario_keeps_its_steps_and_its_length(tmp_path):
     file = tmp_path / "day.toml"
     own = '{ at = "1h", do = "say", bot = "assistant", text = "Mine" }'
     file.write_text(f'duration = "2d"\nsteps = [{own}]\n[config]\n{OWN_HOME.replace("2026-01", "2027-04")}')
-    table = make_plot(1, file).table
+    table = make_case(1, file).table
     assert (table["duration"], table["steps"][0]["text"], len(table["steps"]) > 1) == ("2d", "Mine", True)
     ended = watchbill(None, "simulate", "--chaos", file, "--seed", 1, "--seeds", 1)
     assert ended.stdout.startswith("Every invariant held for seed 1, over 2 simulated days.")

@@ -36,12 +36,14 @@ class Pair:
         return self.source.command(Undo(self.destination.command(GiveBack())))
 
 
-def standing(home):
+def owners_and_states(home):
     return {each["id"]: (each["bot"], each["state"]) for each in home.status()["routines"]}
 
 
 def on(home):
-    return [name for name, (_, state) in standing(home).items() if state not in ("paused", "handed-over")]
+    return [
+        name for name, (_, state) in owners_and_states(home).items() if state not in ("paused", "handed-over")
+    ]
 
 
 def handled(home):

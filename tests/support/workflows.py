@@ -35,7 +35,7 @@ def chart_file(folder, text, name="flow.yaml"):
     return str(folder / name)
 
 
-def standing(home):
+def instance_states(home):
     return [
         run.get("chart_state", run["state"]) for run in home.status()["runs"] if run["kind"] == "workflow"
     ]

@@ -3,7 +3,7 @@
 import pytest
 
 from tests.support.runs import change_job
-from tests.support.workflows import chart_file, endings, flow_home, standing, told
+from tests.support.workflows import chart_file, endings, flow_home, instance_states, told
 
 LISTENING = "a: {transitions: [{event: go, target: end}]}"
 WAITING = "a: {invoke: {type: wait, content: 1h}, transitions: [{event: done, target: end}]}"
@@ -55,4 +55,4 @@ def test_a_timer_of_a_state_that_no_longer_encloses_it_strands_the_instance(edit
     apart = f"{LISTENING.replace('end', 'outer')}, outer: {{{TIMED}}}"
     home = edited(f"outer: {{{TIMED}, states: {{{LISTENING}}}}}", apart)
     home.advance("2h")
-    assert (standing(home), endings(home)) == (["stranded"], [])
+    assert (instance_states(home), endings(home)) == (["stranded"], [])

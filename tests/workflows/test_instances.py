@@ -6,7 +6,7 @@ import pytest
 from statemachine import State, StateChart
 
 from tests.support.runs import change_job
-from tests.support.workflows import chart_file, endings, flow_home, in_a_row, resolve, standing, told
+from tests.support.workflows import chart_file, endings, flow_home, in_a_row, instance_states, resolve, told
 from watchbill.engine.inputs import Prune
 from watchbill.workflows import approve, call, notify, prompt, timeout, wait
 
@@ -57,7 +57,7 @@ def test_the_journal_keeps_each_transition_with_its_guards_and_no_data():
 def test_parallel_regions_wait_side_by_side_and_end_together():
     home = flow_home(Both)
     resolve(home, "approve", ref="wf:job:r1:asking_money")
-    assert standing(home) == ["asking-legal+money-done"]
+    assert instance_states(home) == ["asking-legal+money-done"]
     resolve(home, "approve")
     assert endings(home) == ["quiet"]
 
@@ -82,7 +82,7 @@ states:
     for event, id in (("billed", 1), ("billed", 2), ("paid", 2), ("paid", 3)):
         home.do("emit", event=event, data={"id": id})
         home.advance("2m")
-    assert (told(home), standing(home)) == (["2 paid"], ["open"])
+    assert (told(home), instance_states(home)) == (["2 paid"], ["open"])
 
 
 def test_an_endless_loop_of_eventless_transitions_fails_that_instance_alone(tmp_path):
@@ -197,7 +197,7 @@ def test_an_instance_whose_state_was_edited_away_is_reported_and_goes_on_once_it
     home.advance("2h")
     [notice] = told(home, "failure")
     assert "r1 is stranded. It stands in napping" in notice
-    assert (standing(home), home.status()["problems"][0]["text"]) == (["stranded"], notice)
+    assert (instance_states(home), home.status()["problems"][0]["text"]) == (["stranded"], notice)
     change_job(home, workflow=edited(tmp_path))
     assert (told(home), home.status()["problems"]) == (["Old."], [])
 
@@ -215,9 +215,9 @@ def test_removing_the_routine_strands_its_instances_until_a_prune():
     home = flow_home(in_a_row(wait("1h")))
     home.do("reconfigure", config={"routines": {"job": False}})
     home.advance("2h")
-    assert standing(home) == ["stranded"]
+    assert instance_states(home) == ["stranded"]
     home.command(Prune())
-    assert (endings(home), standing(home)) == (["stopped"], [])
+    assert (endings(home), instance_states(home)) == (["stopped"], [])
 
 
 class Order(StateChart):
@@ -233,7 +233,7 @@ def test_an_event_that_a_guard_cannot_read_is_not_for_that_instance(data):
     home = flow_home(Order, cron=None, on="order")
     home.do("emit", event="order", data={"id": 7})
     home.do("emit", event="payment", data=data)
-    assert standing(home) == ["waiting"]
+    assert instance_states(home) == ["waiting"]
     home.do("emit", event="payment", data={"id": 7, "amount": 5})
     assert endings(home) == ["quiet"]
 
@@ -243,4 +243,4 @@ def test_an_instance_started_while_paused_keeps_no_other_from_starting():
     for step in ("pause", "run", "resume"):
         home.do(step, routine="job")
     home.do("emit", event="order", data={"id": 7})
-    assert standing(home) == ["waiting", "waiting"]
+    assert instance_states(home) == ["waiting", "waiting"]

@@ -3,7 +3,7 @@
 import pytest
 from statemachine import State, StateChart
 
-from tests.support.workflows import endings, flow_home, in_a_row, resolve, standing, told
+from tests.support.workflows import endings, flow_home, in_a_row, instance_states, resolve, told
 from watchbill.engine import reports
 from watchbill.engine.inputs import Declare
 from watchbill.errors import InputError, Refused
@@ -84,7 +84,7 @@ def test_an_approval_is_not_an_answer():
     home = flow_home(in_a_row(ask("Which room?")))
     with pytest.raises(InputError, match="waits for an answer"):
         resolve(home, "approve")
-    assert standing(home) == ["s1"]
+    assert instance_states(home) == ["s1"]
 
 
 def test_a_question_asked_again_has_a_new_ref():
@@ -118,7 +118,7 @@ def test_no_event_can_stand_in_for_the_persons_decision():
     home = flow_home(in_a_row(approve("Sure?")))
     for event in ("approved", "approved.s1"):
         home.do("emit", event=event)
-    assert standing(home) == ["s1"]
+    assert instance_states(home) == ["s1"]
 
 
 def test_a_waiting_question_is_in_the_brief():
@@ -185,14 +185,14 @@ def test_stop_ends_an_instance_with_its_work_and_its_questions():
 def test_each_slot_starts_an_instance_beside_the_others_up_to_a_limit():
     home = flow_home(in_a_row(wait("1d")), cron="0 * * * *", config={"limits": {"max_instances": 3}})
     home.advance("4h")
-    assert standing(home) == ["s1"] * 3
+    assert instance_states(home) == ["s1"] * 3
     assert home.count("skip", reason="overlap") == 2
 
 
 def test_overlap_skip_keeps_to_one_instance():
     home = flow_home(in_a_row(wait("1d")), cron="0 * * * *", overlap="skip")
     home.advance("2h")
-    assert (standing(home), home.count("skip", reason="overlap")) == (["s1"], 2)
+    assert (instance_states(home), home.count("skip", reason="overlap")) == (["s1"], 2)
 
 
 def test_events_that_merge_into_one_slot_each_get_an_instance():

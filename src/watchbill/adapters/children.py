@@ -22,7 +22,7 @@ INHERITED = (
 )
 """What every child gets of the environment."""
 MAX_KEPT_STDERR_BYTES = 65_536
-_GATE = ("/bin/sh", "-c", 'read -r watchbill_go && exec "$@"', "sh")
+_HOLD = ("/bin/sh", "-c", 'read -r watchbill_go && exec "$@"', "sh")
 """Holds a program back until the guardian knows of it. The shell does not interpret the arguments."""
 
 
@@ -105,21 +105,21 @@ async def running(
     *,
     max_output: int,
     on_activity: Callable[[], None] | None = None,
-    gate: bool = True,
+    hold: bool = True,
 ) -> AsyncIterator[Child]:
     """Leaving the block kills the program and all that it started. Raises OSError if it cannot start.
 
-    A program that does nothing until it gets input needs no `gate`.
+    A program that does nothing until it gets input needs no `hold`.
     """
     _require_program(argv[0], folder, environment)
     child = Child(max_output, on_activity)
     child.transport, _ = await asyncio.get_running_loop().subprocess_exec(
-        lambda: child, *(_GATE if gate else ()), *argv, cwd=folder, env=environment, start_new_session=True
+        lambda: child, *(_HOLD if hold else ()), *argv, cwd=folder, env=environment, start_new_session=True
     )
     session = child.transport.get_pid()
     try:
         _for_the_process(guardian.guard, session)
-        child.stdin.write(b"\n" if gate else b"")
+        child.stdin.write(b"\n" if hold else b"")
         yield child
     finally:
         _for_the_process(sessions.kill, [session])
@@ -136,7 +136,7 @@ def _for_the_process(function: Callable[[Any], None], argument: object) -> None:
 
 
 def _require_program(name: str, folder: Path, environment: Mapping[str, str]) -> None:
-    """Behind the gate, a missing program would look like one that ran and failed."""
+    """Behind the holding shell, a missing program would look like one that ran and failed."""
     places = [folder / place for place in ([""] if "/" in name else os.get_exec_path(environment))]
     candidates = [(place / name).absolute() for place in places]
     if not any(map(shutil.which, candidates)):

@@ -6,7 +6,7 @@ import sys
 from types import FrameType
 
 from watchbill.errors import InputError, WatchbillError
-from watchbill.terminal import inert
+from watchbill.terminal import without_controls
 
 
 def _interrupt(_: int, frame: FrameType | None) -> None:
@@ -46,7 +46,7 @@ def main() -> None:
     try:
         _run()
     except WatchbillError as error:
-        print(f"watchbill: {inert(error)}", file=sys.stderr)
+        print(f"watchbill: {without_controls(error)}", file=sys.stderr)
         sys.exit(2 if isinstance(error, InputError) else 1)
     finally:
         signal.signal(signal.SIGTERM, before)

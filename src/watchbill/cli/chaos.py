@@ -12,10 +12,10 @@ import tomli_w
 from watchbill.cli.options import say
 from watchbill.cli.simulating import progress
 from watchbill.errors import WatchbillError
-from watchbill.simulation.chaos.plots import Plot, make_plot
-from watchbill.simulation.chaos.trials import Trial, shrink, try_plot
+from watchbill.simulation.chaos.cases import Case, make_case
+from watchbill.simulation.chaos.trials import Trial, shrink, try_case
 from watchbill.simulation.summary import counted
-from watchbill.terminal import inert
+from watchbill.terminal import without_controls
 from watchbill.times import wording
 
 _FIGURES = ("ticks", "crashes", "runs", "model_calls", "tool_calls", "mails", "handovers")
@@ -26,8 +26,8 @@ def try_seeds(own: Path | None, seeds: range, *, as_json: bool) -> bool:
     totals, span = Counter[str](), timedelta()
     with progress(as_json=as_json) as on_progress:
         for seed in seeds:
-            plot = make_plot(seed, own)
-            trial = try_plot(plot)
+            case = make_case(seed, own)
+            trial = try_case(case)
             if as_json:
                 print(json.dumps(_line(seed, trial)), flush=True)
             if trial.violation:
@@ -35,8 +35,8 @@ def try_seeds(own: Path | None, seeds: range, *, as_json: bool) -> bool:
             totals, span = totals + trial.counts, span + trial.span
             on_progress((seed + 1 - seeds.start) / (seeds.stop - seeds.start))
     if trial.violation:
-        print(inert(f"Seed {seed} failed. {trial.violation}"), file=sys.stderr, flush=True)
-        _save(shrink(plot, trial)[0])
+        print(without_controls(f"Seed {seed} failed. {trial.violation}"), file=sys.stderr, flush=True)
+        _save(shrink(case, trial)[0])
     elif not as_json:
         tried = f"seed {seed}" if seed == seeds.start else f"seeds {seeds.start} to {seed}"
         say(f"Every invariant held for {tried}, over {counted(span.days, 'simulated day')}.")
@@ -51,12 +51,12 @@ def _line(seed: int, trial: Trial) -> dict[str, object]:
     return {"seed": seed, "broken": failure, "days": days} | {name: trial.counts[name] for name in _FIGURES}
 
 
-def _save(plot: Plot) -> None:
+def _save(case: Case) -> None:
     try:
-        plot.file.write_text(tomli_w.dumps(plot.table), encoding="utf-8", newline="\n")
+        case.file.write_text(tomli_w.dumps(case.table), encoding="utf-8", newline="\n")
     except OSError as error:
         raise WatchbillError(
-            f"Cannot save {plot.file}: {error.strerror}. Free it, and try that seed again."
+            f"Cannot save {case.file}: {error.strerror}. Free it, and try that seed again."
         ) from None
-    steps, command = wording.count(len(plot.table["steps"]), "step"), shlex.quote(str(plot.file))
-    print(inert(f"Replay it, cut down to {steps}: watchbill simulate {command}"), file=sys.stderr)
+    steps, command = wording.count(len(case.table["steps"]), "step"), shlex.quote(str(case.file))
+    print(without_controls(f"Replay it, cut down to {steps}: watchbill simulate {command}"), file=sys.stderr)

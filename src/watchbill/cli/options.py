@@ -11,7 +11,7 @@ from typing import Annotated
 import typer
 
 from watchbill.errors import InputError
-from watchbill.terminal import inert
+from watchbill.terminal import without_controls
 
 HOME_HELP = "The home's folder. Default: $WATCHBILL_HOME, else the platform's usual folder."
 _HOSTED = "fleet:"
@@ -67,4 +67,4 @@ def stdout_kept_for(as_json: bool) -> AbstractContextManager[object]:
 
 
 def say(text: object) -> None:
-    print(inert(text), flush=True)
+    print(without_controls(text), flush=True)

@@ -10,7 +10,7 @@ from typing import Annotated
 import typer
 
 from watchbill.cli.options import AsJson, UnusedHome
-from watchbill.terminal import inert
+from watchbill.terminal import without_controls
 
 app = typer.Typer(help="Show what the watch would see in a calendar or a mailbox.", no_args_is_help=True)
 
@@ -63,7 +63,7 @@ def mail(
     _: UnusedHome = None,
 ) -> None:
     """List every message, read or not."""
-    from watchbill.adapters.mail.anywhere import read_everything
+    from watchbill.adapters.mail.paths import read_everything
 
     with _as_input_error():
         batch = read_everything(path)
@@ -107,7 +107,7 @@ def _show(
 
 
 def _one_line(text: str) -> str:
-    return inert(" ".join(text.split()))
+    return without_controls(" ".join(text.split()))
 
 
 def _preview(text: str) -> str:

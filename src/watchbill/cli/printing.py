@@ -8,7 +8,7 @@ from rich.panel import Panel
 from rich.table import Table
 from rich.text import Text
 
-from watchbill.terminal import inert
+from watchbill.terminal import without_controls
 from watchbill.times import wording
 from watchbill.times.parsing import zone_named
 from watchbill.values import Json
@@ -36,7 +36,7 @@ _WITHOUT_ACTION = {
 
 
 def _text(text: object, style: str = "") -> Text:
-    return Text(inert(text), style=style)
+    return Text(without_controls(text), style=style)
 
 
 def _grid(*rows: tuple[RenderableType, RenderableType]) -> RenderableType:

@@ -13,7 +13,7 @@ import typer
 from watchbill.cli.access import call, config_of, service_url
 from watchbill.cli.options import AsJson, Home, LogFormat, LogLevel, print_json, say, stdout_kept_for
 from watchbill.errors import InputError
-from watchbill.terminal import inert
+from watchbill.terminal import without_controls
 
 if TYPE_CHECKING:
     from watchbill.config.home import Config
@@ -113,7 +113,7 @@ def serve(
 
     async def announce(url: str, _: "Operations") -> None:
         ready = {"url": url, "home": str(home), "pid": os.getpid()}
-        line = json.dumps(ready) if as_json else inert(f"Serving {home} on {url}")
+        line = json.dumps(ready) if as_json else without_controls(f"Serving {home} on {url}")
         await print_surely(f"{line}\n", out)
 
     with spooled_output(), logging_to(sys.stderr, log_level, as_json=log_format == LogFormat.JSON):

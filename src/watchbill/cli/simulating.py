@@ -20,7 +20,7 @@ from watchbill.values import Json
 MAX_ROWS = 40
 
 
-def rehearse(scenario: Scenario, *, as_json: bool, html: Path | None) -> list[Tally]:
+def run_scenario(scenario: Scenario, *, as_json: bool, html: Path | None) -> list[Tally]:
     def write_trace(records: list[Json]) -> None:
         if as_json:
             sys.stdout.writelines(f"{json.dumps(record)}\n" for record in records)

@@ -50,7 +50,7 @@ def load_config(path: Path) -> Config:
 
 
 def parse_config(table: Mapping[str, Any], *, file: str = "", folder: Path = Path()) -> Config:
-    with blaming(file):
+    with errors_located_in(file):
         config = validate(Config, table, folder=folder, may_load=True)
         config._file, config._folder = file, folder
         check_config(config)
@@ -58,7 +58,7 @@ def parse_config(table: Mapping[str, Any], *, file: str = "", folder: Path = Pat
 
 
 @contextmanager
-def blaming(file: str, under: str = "") -> Iterator[None]:
+def errors_located_in(file: str, under: str = "") -> Iterator[None]:
     """Adds the file, and the table that the keys are under, to a ConfigError that has no file yet."""
     try:
         yield

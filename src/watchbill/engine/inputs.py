@@ -159,7 +159,7 @@ class Freeze:
 
 @dataclass(frozen=True, slots=True)
 class Export:
-    """Answers with a frozen home's cargo."""
+    """Answers with a frozen home's bundle."""
 
     to: str = ""
     """The identity of the only home that may import it. Without one, its routines arrive paused."""
@@ -167,7 +167,7 @@ class Export:
 
 @dataclass(frozen=True, slots=True)
 class Import:
-    cargo: Json
+    bundle: Json
     only_check: bool = False
 
 

@@ -16,7 +16,7 @@ from watchbill.engine.view import BRIEF_READER, View
 from watchbill.engine.waits import earliest
 from watchbill.times import wording
 from watchbill.values import Json
-from watchbill.workflows.wording import standing
+from watchbill.workflows.wording import instance_status
 
 
 def iso(instant: datetime | None) -> str | None:
@@ -130,7 +130,7 @@ def run(view: View, kept: Run) -> Json:
         "ref": kept.ref,
         **_instance(view, kept),
     }
-    return shown | {"line": standing(shown, when)} if kept.id in view.tables.instances else shown
+    return shown | {"line": instance_status(shown, when)} if kept.id in view.tables.instances else shown
 
 
 def until(view: View, step: LiveStep) -> datetime | None:

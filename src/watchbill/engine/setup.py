@@ -11,7 +11,7 @@ from watchbill.engine.events import Event
 from watchbill.engine.inputs import Result
 from watchbill.engine.machine import BuiltIn
 from watchbill.engine.outputs import Outputs
-from watchbill.engine.queries.models import is_passing
+from watchbill.engine.queries.models import is_transient
 from watchbill.engine.queries.watch import source_trouble
 from watchbill.engine.state import Setup
 from watchbill.engine.view import View
@@ -78,7 +78,7 @@ def probe_later(view: View, setup: Setup, probed: Probed) -> Outputs:
     setup.trouble = f"{failure.cause} {failure.remedy}".strip()
     # A probe fails with its first source's failure. At a start, the network may simply not be up yet.
     for name in _sources(view)[:1]:
-        trouble = source_trouble(name, failure, "none" if is_passing(failure) else "message")
+        trouble = source_trouble(name, failure, "none" if is_transient(failure) else "message")
         yield replace(trouble, what=f"{trouble.what} So there is no watch yet.")
 
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from watchbill.config.checks import check_config
 from watchbill.config.home import DEFAULT_BOT, BotConfig, Config
-from watchbill.config.loading import blaming, validate
+from watchbill.config.loading import errors_located_in, validate
 from watchbill.engine.state import Bot, Routine
 from watchbill.errors import ConfigError
 
@@ -36,7 +36,7 @@ def merged(config: Config, bots: Mapping[str, Bot], routines: Mapping[str, Routi
 def with_stored_bots(config: Config, bots: Mapping[str, Bot], routines: Mapping[str, Routine]) -> Config:
     whole = merged(config, bots, routines)
     if whole is not config:
-        with blaming(config.file):
+        with errors_located_in(config.file):
             try:
                 check_config(whole)
             except ConfigError as error:

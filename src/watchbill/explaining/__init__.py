@@ -5,9 +5,9 @@ from collections.abc import Iterable
 from datetime import datetime
 
 from watchbill.config.home import Config, charts_of
-from watchbill.explaining.asking import Asked, parse_asked
-from watchbill.explaining.entries import Entry, Voice, merged
-from watchbill.explaining.standing import Standing
+from watchbill.explaining.entries import Entry, Phrasing, merged
+from watchbill.explaining.periods import Period, parse_asked
+from watchbill.explaining.status import RoutineStatus
 from watchbill.explaining.story import Story, matters
 from watchbill.times import wording
 from watchbill.times.parsing import zone_named
@@ -24,9 +24,9 @@ INDENT = "  "
 
 def explain(config: Config, status: Json, routine: Json, journal: Iterable[Json], at: str | None) -> Json:
     """`status` and `routine` are the views of those names. `journal` is the routine's, newest first."""
-    voice = Voice(zone_named(routine["zone"]), datetime.fromisoformat(status["now"]), charts_of(config))
-    asked = None if at is None else parse_asked(at, voice.zone, voice.now)
-    standing, story = Standing(config, status, routine, voice), Story(voice, routine)
+    phrasing = Phrasing(zone_named(routine["zone"]), datetime.fromisoformat(status["now"]), charts_of(config))
+    asked = None if at is None else parse_asked(at, phrasing.zone, phrasing.now)
+    current, story = RoutineStatus(config, status, routine, phrasing), Story(phrasing, routine)
     records, complete = _window(journal, asked)
     for record in records:
         story.take(record)
@@ -35,7 +35,7 @@ def explain(config: Config, status: Json, routine: Json, journal: Iterable[Json]
 
     if asked:
         first = datetime.fromisoformat(records[0]["at"]) if records and complete else None
-        lines, entries = _about(asked, story.entries, standing, first)
+        lines, entries = _about(asked, story.entries, current, first)
         entries = [entry.within(asked.start, asked.end) for entry in entries]
     else:
         entries = merged(story.entries)
@@ -44,18 +44,18 @@ def explain(config: Config, status: Json, routine: Json, journal: Iterable[Json]
             entries.sort(key=lambda entry: entry.last_active)
         entries = entries[-LATEST:]
         lines = [] if entries else ["The journal holds no run, check or skip of it."]
-    up_to_now = asked is None or asked.end > voice.now
+    up_to_now = asked is None or asked.end > phrasing.now
     for entry in entries:
-        lines.append(voice.line(entry))
+        lines.append(phrasing.line(entry))
         if entry.is_instance:
-            below = voice.moves(entry) + (standing.instance(entry.run) if up_to_now else [])
+            below = phrasing.moves(entry) + (current.instance(entry.run) if up_to_now else [])
             lines += (INDENT + line for line in below)
     if up_to_now:
-        lines += standing.lines(story.runs.delayed, {entry.run for entry in entries})
+        lines += current.lines(story.runs.delayed, {entry.run for entry in entries})
     if not lines[-1].startswith(INDENT):
-        lines[-1] = f"{lines[-1]} {standing.next()}".strip()
-    elif standing.next():
-        lines.append(standing.next())
+        lines[-1] = f"{lines[-1]} {current.next()}".strip()
+    elif current.next():
+        lines.append(current.next())
     return {
         "routine": routine["id"],
         "state": routine["state"],
@@ -63,7 +63,7 @@ def explain(config: Config, status: Json, routine: Json, journal: Iterable[Json]
         "at": asked and asked.start.isoformat(),
         "next_slot": routine["next_slot"],
         "lines": lines,
-        "decisions": [voice.detail(entry) for entry in entries],
+        "decisions": [phrasing.detail(entry) for entry in entries],
     }
 
 
@@ -73,7 +73,7 @@ def time_asked(status: Json, routine: Json, at: str | None) -> datetime | None:
     return None if at is None else parse_asked(at, zone, now).end
 
 
-def _window(journal: Iterable[Json], asked: Asked | None) -> tuple[list[Json], bool]:
+def _window(journal: Iterable[Json], asked: Period | None) -> tuple[list[Json], bool]:
     """The records nearest to the time, oldest first, and whether they reach back to the journal's start."""
     after: deque[Json] = deque(maxlen=RECORDS_AFTER)
     before: list[Json] = []
@@ -88,14 +88,14 @@ def _window(journal: Iterable[Json], asked: Asked | None) -> tuple[list[Json], b
 
 
 def _about(
-    asked: Asked, entries: list[Entry], standing: Standing, first: datetime | None
+    asked: Period, entries: list[Entry], current: RoutineStatus, first: datetime | None
 ) -> tuple[list[str], list[Entry]]:
     """Opening lines and the entries that answer. `first` is where the journal begins, if that was reached."""
-    voice, kept = standing.voice, standing.config.limits.keep_journal
-    day = asked.start.astimezone(voice.zone)
-    when = f"on {wording.day(day, with_year=True)}" if asked.is_day else f"at {voice.time(asked.start)}"
-    if asked.start > voice.now:
-        return [f"That time is still to come. {standing.ahead(asked)}"], []
+    phrasing, kept = current.phrasing, current.config.limits.keep_journal
+    day = asked.start.astimezone(phrasing.zone)
+    when = f"on {wording.day(day, with_year=True)}" if asked.is_day else f"at {phrasing.time(asked.start)}"
+    if asked.start > phrasing.now:
+        return [f"That time is still to come. {current.ahead(asked)}"], []
     if begun := merged(
         entry
         for entry in entries
@@ -106,19 +106,19 @@ def _about(
     if under_way := [entry for entry in entries if entry.touches(asked.start, asked.end)]:
         return [], merged(under_way)[-MOST:]
     if first is None or first >= asked.end:
-        begins = f" Its records begin {voice.time(first)}." if first else ""
-        if asked.end < voice.now - kept and (first or not entries):
+        begins = f" Its records begin {phrasing.time(first)}." if first else ""
+        if asked.end < phrasing.now - kept and (first or not entries):
             limit = f"{wording.duration(kept)} (limits.keep_journal)"
             return [f"The journal does not reach back that far: it is kept for {limit}.{begins}"], []
         if first:
             return [f"The journal has nothing on it {when}.{begins}"], []
     earlier = [entry for entry in entries if entry.at < asked.start][-1:]
     later = [entry for entry in entries if entry.at >= asked.end][:1]
-    if standing.overdue and standing.overdue < asked.end:
+    if current.overdue and current.overdue < asked.end:
         return [f"Nothing happened {when}."], earlier
     gap = later[0].at - earlier[0].at if earlier and later else None
-    if standing.routine["kind"] == "watch" and gap and standing.period and gap > 2 * standing.period:
+    if current.routine["kind"] == "watch" and gap and current.period and gap > 2 * current.period:
         opening = f"No check was made {when}: Watchbill was asleep or down."
     else:
-        opening = f"Nothing was due {when}.{standing.jitter()}"
+        opening = f"Nothing was due {when}.{current.jitter()}"
     return [opening], earlier + later

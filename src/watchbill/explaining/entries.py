@@ -90,7 +90,7 @@ def sentence(text: str) -> str:
 
 
 @dataclass(frozen=True, slots=True)
-class Voice:
+class Phrasing:
     """Puts times and guards into words."""
 
     zone: tzinfo

@@ -3,7 +3,7 @@
 from datetime import datetime
 
 from watchbill.charts import CHARTS
-from watchbill.explaining.entries import Entry, Voice, sentence
+from watchbill.explaining.entries import Entry, Phrasing, sentence
 from watchbill.explaining.runs import Runs, failing_rule
 from watchbill.values import Json
 from watchbill.workflows.steps import STEP_EVENTS
@@ -38,8 +38,8 @@ class _Steps(Runs):
 
 
 class Instances:
-    def __init__(self, voice: Voice, runs: Runs) -> None:
-        self.voice, self._runs, self._steps = voice, runs, _Steps(voice, [])
+    def __init__(self, phrasing: Phrasing, runs: Runs) -> None:
+        self.phrasing, self._runs, self._steps = phrasing, runs, _Steps(phrasing, [])
         self._entries: dict[str, Entry] = {}
         self._origin: Entry | None = None
         self._last_step: dict[str, Json] = {}
@@ -105,7 +105,7 @@ class Instances:
                 entry.reason, entry.rule = self._origin.reason, self._origin.rule
                 entry.since, entry.guards = self._origin.since, self._origin.guards
             self._runs.entries.append(entry)
-        entry.run, entry.is_instance, entry.until = name, True, self.voice.now
+        entry.run, entry.is_instance, entry.until = name, True, self.phrasing.now
         self._entries[name] = entry
         return entry
 
@@ -122,7 +122,7 @@ class Instances:
             return f"it began in {target}"
         reasons = [
             *filter(None, [self._cause(name, step["event"])]),
-            *(self.voice.verdict(step["chart"], *guard) for guard in step["guards"].items()),
+            *(self.phrasing.verdict(step["chart"], *guard) for guard in step["guards"].items()),
         ]
         move = f"stayed in {source}" if source == target else f"went from {source} to {target}"
         return f"it {move}" + (f", because {', and '.join(reasons)}" if reasons else "")
@@ -152,7 +152,7 @@ class Instances:
             self._started[record["run"], state] = kind, move
         if "ref" in record:
             self._refs[record["ref"]] = state
-        until = self.voice.later(datetime.fromisoformat(record["until"]), at) if "until" in record else ""
+        until = self.phrasing.later(datetime.fromisoformat(record["until"]), at) if "until" in record else ""
         if kind in _STARTED:
             move.note(_STARTED[kind].format(state=state, until=until))
         return move
@@ -167,7 +167,7 @@ class Instances:
     def _follow(self, instance: Entry, step: Json, at: datetime) -> None:
         self._last_step[step["run"]] = step
         if step["to"] == "stranded" != step["from"]:
-            self._add(instance, at, f"it was stranded, because {self.voice.because(step)}", step["guards"])
+            self._add(instance, at, f"it was stranded, because {self.phrasing.because(step)}", step["guards"])
         elif (step["from"], step["to"]) == ("stranded", "following"):
             self._add(instance, at, "it went on, because its workflow had its state again", step["guards"])
 
@@ -179,7 +179,7 @@ class Instances:
             move.rule = failing_rule(step)
             move.note(sentence(record["cause"]))
         elif record["outcome"] == "stopped":
-            reason = self.voice.because(step)
+            reason = self.phrasing.because(step)
             self._add(instance, at, "it was stopped" + (reason and f", because {reason}"), step["guards"])
         else:
             self._latest(instance, at).note("That was its end.")

@@ -2,7 +2,7 @@
 
 from datetime import datetime, timedelta
 
-from watchbill.explaining.entries import Entry, Voice, sentence
+from watchbill.explaining.entries import Entry, Phrasing, sentence
 from watchbill.values import Json
 
 _ORDINARY_STATES = (
@@ -40,8 +40,8 @@ def failing_rule(step: Json) -> str:
 class Runs:
     """Adds an entry to `entries` for each run, and for each message that did not simply arrive."""
 
-    def __init__(self, voice: Voice, entries: list[Entry]) -> None:
-        self.voice, self.entries = voice, entries
+    def __init__(self, phrasing: Phrasing, entries: list[Entry]) -> None:
+        self.phrasing, self.entries = phrasing, entries
         self.announced: Entry | None = None
         """A run that the routine chart has started, until its id is known."""
         self.latest: Entry | None = None
@@ -60,7 +60,7 @@ class Runs:
         """A clause on the run that is in the way."""
         for run, entry in self._open.items():
             doing = _DOING.get(self._last_step.get(run, {}).get("to", ""), "was still working")
-            return f"the {self.voice.later(entry.at, at)} run {doing}"
+            return f"the {self.phrasing.later(entry.at, at)} run {doing}"
         return ""
 
     def take(self, record: Json, at: datetime) -> None:
@@ -68,7 +68,7 @@ class Runs:
         if run not in self._open:
             self._begin(record, at)
         entry = self._open[run]
-        entry.until, when = self.voice.now, self.voice.later(at, entry.at)
+        entry.until, when = self.phrasing.now, self.phrasing.later(at, entry.at)
         match record:
             case {"type": "transition"}:
                 self._last_step[run] = self._with_silence(self._last_step.get(run), record)
@@ -102,7 +102,7 @@ class Runs:
         self._open[record["run"]] = entry
 
     def _step(self, entry: Entry, step: Json, when: str) -> None:
-        reason = self.voice.because(step)
+        reason = self.phrasing.because(step)
         if step["to"] in _ENDS:
             return
         if step["event"] == "restarted" and step["to"] == "parked":
@@ -118,7 +118,7 @@ class Runs:
         elif step["event"] == "slept":
             entry.note(f"The machine slept during it, until {when}.")
         elif step["to"] not in _ORDINARY_STATES and step["from"] != step["to"]:
-            entry.note(f"At {when} {self.voice.step(step)}.")
+            entry.note(f"At {when} {self.phrasing.step(step)}.")
 
     def _end(self, entry: Entry, record: Json, at: datetime) -> None:
         step = self._last_step.pop(record["run"], {"chart": "run", "guards": {}})
@@ -126,14 +126,14 @@ class Runs:
         entry.guards = entry.guards | step["guards"]
         text = _OUTCOMES.get(record["outcome"], f"It ended as {record['outcome']}")
         if at - entry.at >= _BRIEF_RUN:
-            text += f" at {self.voice.later(at, entry.at)}"
+            text += f" at {self.phrasing.later(at, entry.at)}"
         if cause := record.get("cause"):
             rule = failing_rule(step)
             entry.note(f"{text}{rule and f' ({rule})'}. {sentence(cause)}")
         elif record["outcome"] == "escalation-blocked":
             entry.note(f"{text}: a call needed your approval, and its grant does not let it ask.")
         else:
-            reason = self.voice.because(step)
+            reason = self.phrasing.because(step)
             entry.note(f"{text}: {reason}." if reason else f"{text}.")
 
     def take_message(self, record: Json, at: datetime) -> None:
@@ -143,7 +143,7 @@ class Runs:
             self._senders.setdefault(record["message"], self._speaker[0])
         match record:
             case {"type": "transition", "to": "held"}:
-                reason = self.voice.because(record)
+                reason = self.phrasing.because(record)
                 self._delay(
                     key,
                     Entry(
@@ -155,15 +155,15 @@ class Runs:
                     ),
                 )
             case {"type": "transition", "to": "refused" | "expired"}:
-                reason = self.voice.because(record)
+                reason = self.phrasing.because(record)
                 entry = self._delay(key, Entry("Could not send", at, f"{channel} did not take a message"))
-                entry.note(f"It was given up at {self.voice.later(at, entry.at)}: {reason}.")
+                entry.note(f"It was given up at {self.phrasing.later(at, entry.at)}: {reason}.")
                 entry.until = at
             case {"type": "delivery_failed"}:
                 entry = self._delay(key, Entry("Could not send", at, f"{channel} did not take a message"))
                 entry.note(sentence(record["cause"]))
             case {"type": "delivery"} if entry:
-                entry.note(f"It reached {channel} at {self.voice.later(at, entry.at)}.")
+                entry.note(f"It reached {channel} at {self.phrasing.later(at, entry.at)}.")
                 entry.until = at
             case {"type": "delivery"} if sender := self._senders.get(record["message"]):
                 sender.note(f"A message reached {channel}.")
@@ -177,6 +177,6 @@ class Runs:
 
     def _delay(self, key: tuple[str, str], entry: Entry) -> Entry:
         if key not in self.delayed:
-            entry.until = self.voice.now
+            entry.until = self.phrasing.now
             self.entries.append(entry)
         return self.delayed.setdefault(key, entry)

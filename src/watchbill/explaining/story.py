@@ -3,7 +3,7 @@
 from datetime import datetime
 
 from watchbill.charts import CHARTS
-from watchbill.explaining.entries import Entry, Voice, listed, sentence
+from watchbill.explaining.entries import Entry, Phrasing, listed, sentence
 from watchbill.explaining.instances import Instances
 from watchbill.explaining.runs import Runs
 from watchbill.values import Json
@@ -39,11 +39,11 @@ def matters(record: Json) -> bool:
 
 
 class Story:
-    def __init__(self, voice: Voice, routine: Json) -> None:
-        self.voice, self.routine = voice, routine
+    def __init__(self, phrasing: Phrasing, routine: Json) -> None:
+        self.phrasing, self.routine = phrasing, routine
         self.entries: list[Entry] = []
-        self.runs = Runs(voice, self.entries)
-        self.instances = Instances(voice, self.runs)
+        self.runs = Runs(phrasing, self.entries)
+        self.instances = Instances(phrasing, self.runs)
         self._step: Json = {"chart": "routine", "event": "", "guards": {}}
         """The routine chart's latest transition."""
         self._slot: Entry | None = None
@@ -75,7 +75,7 @@ class Story:
             case {"run": _} if self.instances.owns(record):
                 self.instances.take(record, at)
             case {"type": "transition"} if record["chart"] != "run":
-                self._add("Stepped", at, self.voice.step(record), record)
+                self._add("Stepped", at, self.phrasing.step(record), record)
             case {"run": _}:
                 self.runs.take(record, at)
             case {"type": "skip"}:
@@ -130,7 +130,7 @@ class Story:
         ):
             self._switch(step, at)
         else:
-            self._unexplained = self._add("Stepped", at, self.voice.step(step), step)
+            self._unexplained = self._add("Stepped", at, self.phrasing.step(step), step)
 
     def _origin(self, step: Json, at: datetime) -> Entry:
         """Why there is a slot at all."""
@@ -140,7 +140,7 @@ class Story:
         elif self._step["event"] != "slot" or self._step["at"] != step["at"]:
             entry.reason = "it was started by hand"
         elif due["guards"].get("on_time") is False:
-            entry.reason = f"Watchbill had been asleep or down, and {self.voice.because(due)}"
+            entry.reason = f"Watchbill had been asleep or down, and {self.phrasing.because(due)}"
             entry.rule, entry.since = "catch-up", self._owed_since
         elif schedule.startswith("on "):
             entry.reason = f"the event {schedule.removeprefix('on ')} had happened"
@@ -159,7 +159,7 @@ class Story:
         elif guards.get("overlap_parallel") and not guards.get("instances_full"):
             self.instances.announce(self._origin(step, at))
         elif stays and step["from"] != "paused":
-            self._unexplained = self._add("Stepped", at, self.voice.step(step), step)
+            self._unexplained = self._add("Stepped", at, self.phrasing.step(step), step)
         else:
             self._slot = self._origin(step, at)
             self._go_on(step, at)
@@ -183,33 +183,33 @@ class Story:
         slot = self._slot = self._slot or Entry("Checked" if watch else "Ran", at)
         slot.guards = slot.guards | step["guards"]
         if slot.verb == "Waited":
-            slot.until = self.voice.now if target == "waiting-busy" else at
+            slot.until = self.phrasing.now if target == "waiting-busy" else at
         if target == "waiting-busy":
             if slot.verb != "Waited":
                 self._unlist(slot)
                 self.entries.append(slot)
             slot.verb, slot.reason, slot.rule = "Waited", self._busy(step), "busy"
-            slot.until = self.voice.now
+            slot.until = self.phrasing.now
         elif target == "running" or (step["event"], target) == ("fire", "paused"):
             self._start_run(slot, step, at)
         elif target == "idle" and watch:
             self._end_check(slot, step)
         elif target != "checking":
-            self._unexplained = self._add("Stepped", at, self.voice.step(step), step)
+            self._unexplained = self._add("Stepped", at, self.phrasing.step(step), step)
 
     def _busy(self, step: Json) -> str:
         gated = self.routine["kind"] == "heartbeat"
-        return self.voice.because(step) if gated else f"its bot {step['bot']} was busy"
+        return self.phrasing.because(step) if gated else f"its bot {step['bot']} was busy"
 
     def _start_run(self, slot: Entry, step: Json, at: datetime) -> None:
         self._unlist(slot)
         if slot.verb == "Waited":
-            slot.reason = f"its {self.voice.later(slot.at, at)} slot had waited, because {slot.reason}"
+            slot.reason = f"its {self.phrasing.later(slot.at, at)} slot had waited, because {slot.reason}"
             slot.since = slot.since or slot.at
         elif self.routine["kind"] == "watch":
             found = f"there was something new in {listed(self._found)}"
             slot.reason = found if self._found else "mail or meetings waited for a model"
-        if also := self.voice.because(step):
+        if also := self.phrasing.because(step):
             slot.reason += f", and {also}"
         slot.verb, slot.at = "Ran", at if slot.verb == "Waited" else slot.at
         self.entries.append(slot)
@@ -219,7 +219,7 @@ class Story:
         if check.verb == "Waited":
             check.note("By the time it was free, nothing was left to do.")
         elif not (step["guards"].get("nothing_new") or step["guards"].get("nothing_to_sort")):
-            check.reason = f"no run started, because {self.voice.because(step) or 'none was allowed'}"
+            check.reason = f"no run started, because {self.phrasing.because(step) or 'none was allowed'}"
             check.rule = "throttle" if step["guards"].get("throttle") else ""
         elif self._found:
             check.reason = f"there was something new in {listed(self._found)}, and it needed no run"
@@ -233,7 +233,7 @@ class Story:
             if trouble:
                 self._unlist(self._unexplained)
                 self._unlist(self._slot)
-                entry = self._add("Failed", at, self.voice.because(self._step), self._step, "trouble")
+                entry = self._add("Failed", at, self.phrasing.because(self._step), self._step, "trouble")
                 entry.note(sentence(record["cause"]))
                 self._slot = None
             return
@@ -257,11 +257,11 @@ class Story:
             self.runs.latest.note("So the watch backed off, and kept its items for the next try.")
             self.runs.latest.guards = self.runs.latest.guards | step["guards"]
         elif step["to"] not in ("idle", "checking", "paused"):
-            self._add("Stepped", at, self.voice.step(step), step)
+            self._add("Stepped", at, self.phrasing.step(step), step)
 
     def _in_the_way(self, at: datetime) -> str:
         if self._slot and self._slot.verb == "Waited":
-            return f"the {self.voice.later(self._slot.at, at)} slot was still waiting for its bot"
+            return f"the {self.phrasing.later(self._slot.at, at)} slot was still waiting for its bot"
         if self._step["guards"].get("overlap_parallel") or self._step["event"] == "triggered":
             return "there would have been more instances than limits.max_instances allows"
         return (
@@ -271,7 +271,9 @@ class Story:
     def _skip(self, record: Json, at: datetime) -> None:
         step, reason, cause = self._step, record["reason"], record.get("cause", "")
         self._unlist(self._unexplained)
-        entry = self._add("Skipped", at, self.voice.because(step) or reason.replace("-", " "), step, reason)
+        entry = self._add(
+            "Skipped", at, self.phrasing.because(step) or reason.replace("-", " "), step, reason
+        )
         entry.count = record["slots"]
         if reason == "overlap":
             full = ", and a slot was already queued" if step["guards"].get("slot_queued") else ""
@@ -302,15 +304,15 @@ class Story:
         if cause != "late":
             return _MISSED_BECAUSE.get(cause, cause.replace("-", " "))
         if self._step["event"] == "dequeue":
-            return self.voice.because(self._step)
-        reason = self.voice.because(self._step, without=("catch_up_last", "catch_up_all"))
+            return self.phrasing.because(self._step)
+        reason = self.phrasing.because(self._step, without=("catch_up_last", "catch_up_all"))
         return f"Watchbill was asleep or down, and {reason or 'its catch_up is none'}"
 
     def _switch(self, step: Json, at: datetime) -> None:
         if self._slot and self._slot.verb == "Waited":
             self._slot.until = at
         self._slot, self._last_slot = None, self._last_slot if step["to"] == "paused" else at
-        reason = self.voice.because(step, without=("run_unfinished", "same_schedule"))
+        reason = self.phrasing.because(step, without=("run_unfinished", "same_schedule"))
         if step["event"] == "hand_over":
             self._paused = self._add("Let go", at, "it was being handed to another bot or home", step)
         elif step["guards"].get("expired"):
@@ -322,7 +324,7 @@ class Story:
         else:
             self._add("Resumed", at, reason, step)
         if self._paused:
-            self._paused.until = self.voice.now
+            self._paused.until = self.phrasing.now
 
     def _hand_over(self, record: Json, at: datetime) -> None:
         while self.entries and self.entries[-1].at == at and self.entries[-1].verb in ("Let go", "Landed"):
@@ -332,5 +334,5 @@ class Story:
 
     def _wait_for_handover(self, step: Json, at: datetime) -> None:
         if step["from"] == step["to"]:
-            reason = self.voice.because(step, without=("still_wanted",))
+            reason = self.phrasing.because(step, without=("still_wanted",))
             self._add("Put off a handover", at, reason, step)

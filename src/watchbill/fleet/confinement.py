@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator, Mapping
 
 from watchbill.config.limits import Limits
 from watchbill.engine import effects, inputs
-from watchbill.engine.moves.cargo import unpack
+from watchbill.engine.moves.bundles import unpack
 from watchbill.errors import ConfigError
 from watchbill.spelling import suggestion
 from watchbill.values import Json
@@ -98,8 +98,8 @@ def check_command(command: object) -> None:
     match command:
         case inputs.Declare():
             _check_keys("routines", f"routines.{command.routine}", command.keys)
-        case inputs.Import(cargo=cargo) | inputs.Undo(receipt=dict() as cargo):
-            check_stored(unpack(cargo).tables)
+        case inputs.Import(bundle=bundle) | inputs.Undo(receipt=dict() as bundle):
+            check_stored(unpack(bundle).tables)
 
 
 def _entries(section: object) -> Iterator[tuple[str, Json]]:

@@ -8,7 +8,7 @@ from typing import Self
 from uuid import UUID
 
 from watchbill.config.home import Config
-from watchbill.config.loading import blaming, parse_config
+from watchbill.config.loading import errors_located_in, parse_config
 from watchbill.fleet import confinement
 from watchbill.fleet.keys import Keys
 
@@ -26,7 +26,7 @@ class Settings:
         """The only way from a hosted config to a `Config`. `file` names it in messages."""
         table = tomllib.loads(self.config)
         if not self.trusted:
-            with blaming(file):
+            with errors_located_in(file):
                 confinement.check_config(table, self.secrets)
         return parse_config(table, file=file, folder=Path(self.folder))
 

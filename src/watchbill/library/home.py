@@ -6,7 +6,7 @@ from collections.abc import AsyncIterator, Callable
 from pathlib import Path
 from typing import Any, TypeVar
 
-from watchbill.adapters.own import lack_of
+from watchbill.adapters.custom import missing_method
 from watchbill.adapters.protocols import CalendarSource, Channel, MailSource, Model, Toolset
 from watchbill.config.home import Config
 from watchbill.config.loading import FILE_NAME, parse_config, read_toml, validate
@@ -111,7 +111,7 @@ class Home:
             key = f"{table}.{name}.adapter"
             if isinstance(adapter, type):
                 raise ConfigError(key, f"it is a class. Pass an instance, like {adapter.__name__}().")
-            if lack := lack_of(adapter, protocol):
+            if lack := missing_method(adapter, protocol):
                 raise ConfigError(key, f"it {lack}.")
             keys["adapter"] = adapter
         self._declare({table: {name: keys}})

@@ -6,7 +6,7 @@ from datetime import datetime
 from watchbill.errors import InputError
 from watchbill.simulation.scenario import Expectation
 from watchbill.spelling import suggestion
-from watchbill.terminal import inert
+from watchbill.terminal import without_controls
 from watchbill.times import wording
 from watchbill.values import Json
 
@@ -80,7 +80,7 @@ def _listing(records: Sequence[Json]) -> str:
     for record in records[-MAX_SHOWN:]:
         fields = {key: value for key, value in record.items() if key not in ("at", "type") and value}
         lines.append(f"{record['at'][:19].replace('T', ' ')} {record['type']} {_pairs(fields)}")
-    return "\n".join(f"  {inert(line)}" for line in lines)
+    return "\n".join(f"  {without_controls(line)}" for line in lines)
 
 
 def _pairs(fields: Mapping[str, object]) -> str:

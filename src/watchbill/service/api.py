@@ -16,8 +16,8 @@ from starlette.requests import ClientDisconnect
 from watchbill.config.home import ServiceConfig
 from watchbill.errors import InputError, NotFound, Refused, WatchbillError
 from watchbill.service.arguments import check_arguments, decode
-from watchbill.service.door import Door
 from watchbill.service.endpoints import Endpoint, answer, documented_body, endpoint_for, in_plain_words
+from watchbill.service.middleware import RequestChecks
 from watchbill.service.operations import Operations
 from watchbill.service.rates import Rates
 from watchbill.service.routes import ROUTES, Role
@@ -49,7 +49,7 @@ def build_app(
         return operations.driver.engine.view.config.service
 
     app = FastAPI(title="Watchbill", version=version("watchbill"), docs_url=None, redoc_url=None)
-    app.add_middleware(Door, settings=settings)
+    app.add_middleware(RequestChecks, settings=settings)
     app.state.streams = streams = Streams(operations.driver)
     rates = Rates(clock)
     made_by_hand: dict[str, tuple[Endpoint, Json]] = {

@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Callable
 from typing import Any, TextIO, TypeVar
 
-from watchbill.adapters.own import checked
+from watchbill.adapters.custom import checked
 from watchbill.adapters.programs import resolve
 from watchbill.adapters.protocols import CalendarSource, Channel, MailSource, Model, Toolset
 from watchbill.adapters.secrets import learn

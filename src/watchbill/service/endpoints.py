@@ -9,7 +9,7 @@ from fastapi import Request, Response
 from pydantic import BaseModel, ConfigDict, ValidationError, create_model
 
 from watchbill.errors import InputError
-from watchbill.service import door
+from watchbill.service import middleware
 from watchbill.service.arguments import MAX_BYTES, check_arguments, decode, encode
 from watchbill.service.routes import Route
 from watchbill.service.tokens import Caller
@@ -90,7 +90,7 @@ def _must_be_known(given: Mapping[str, Any], known: Sequence[str], place: str) -
 
 async def _read_body(request: Request, model: type[BaseModel], route: Route) -> Json:
     if route.takes_archive:
-        door.allow_body(request, MAX_ARCHIVE_BODY)
+        middleware.allow_body(request, MAX_ARCHIVE_BODY)
     body = decode((await request.body()).strip() or b"{}", "The body")
     if not isinstance(body, dict):
         raise InputError('The body is not a JSON object. Write it like {"text": "Hello"}.')

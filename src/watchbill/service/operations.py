@@ -9,7 +9,7 @@ from watchbill.engine import inputs, reports
 from watchbill.engine.common import must_exist
 from watchbill.engine.core import Tick
 from watchbill.engine.moves import commands as moves
-from watchbill.engine.moves.cargo import thread_ids, unpack
+from watchbill.engine.moves.bundles import thread_ids, unpack
 from watchbill.engine.moves.machine import runs_of_arrivals
 from watchbill.engine.state import Run
 from watchbill.engine.view import RECALL, View
@@ -289,20 +289,20 @@ class Operations:
 
     async def export_move(self, to: str = "") -> Json:
         """The archive of a frozen home. Only the home `to` can import it. Without one, it arrives paused."""
-        cargo = await self._command(inputs.Export(to))
-        ids = thread_ids(cargo["tables"].get("bots", ()), cargo["tables"].get("routines", ()))
+        bundle = await self._command(inputs.Export(to))
+        ids = thread_ids(bundle["tables"].get("bots", ()), bundle["tables"].get("routines", ()))
         threads = await in_thread(
             lambda: {id: lines for id in ids if (lines := self.driver.store.thread(id))}
         )
-        return seal("move", cargo | {"threads": threads})
+        return seal("move", bundle | {"threads": threads})
 
     async def import_move(self, archive: Json) -> Json:
         """Takes in another home's bots and routines. A thread that this home has already stays as it is."""
-        cargo = unpack(unseal("move", archive))
+        bundle = unpack(unseal("move", archive))
         for id in await in_thread(self.driver.store.threads):
-            if cargo.threads.pop(id, None):
-                cargo.notes.append(f"This home has a thread {id} already, so the source's was not copied.")
-        return await self._command(inputs.Import(cargo.encoded()))
+            if bundle.threads.pop(id, None):
+                bundle.notes.append(f"This home has a thread {id} already, so the source's was not copied.")
+        return await self._command(inputs.Import(bundle.encoded()))
 
     async def give_back(self, move: str | None = None) -> Json:
         """Gives up a move for good, by default the latest that arrived. The answer is a receipt."""

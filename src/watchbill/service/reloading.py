@@ -11,7 +11,7 @@ from watchbill.config.loading import load_config, read_toml
 from watchbill.engine.inputs import ConfigRefused
 from watchbill.errors import ConfigError, WatchbillError
 from watchbill.service.driver import Driver
-from watchbill.service.saving import content_of, is_open_for_writing
+from watchbill.service.partial_saves import content_of, is_open_for_writing
 
 log = logging.getLogger("watchbill")
 

@@ -12,7 +12,7 @@ from watchbill.engine import reports
 from watchbill.engine.core import Tick
 from watchbill.engine.view import View
 from watchbill.errors import ConfigError, InputError, Refused, WatchbillError
-from watchbill.simulation import asking, steps
+from watchbill.simulation import explaining, steps
 from watchbill.simulation.expectations import Tally
 from watchbill.simulation.scenario import Expectation, Reply, Scenario, Step
 from watchbill.simulation.simulator import Simulator
@@ -124,7 +124,7 @@ class SimulatedHome:
 
     def why(self, name: str, at: str | None = None) -> Json:
         self.advance("0s")
-        return asking.why(self.simulator, name, at)
+        return explaining.why(self.simulator, name, at)
 
     def brief(self) -> Json:
         return reports.brief(self._view())

@@ -15,8 +15,8 @@ from pydantic import (
 )
 
 from watchbill.config.fields import AnyCase, Duration, EventName, Moment, OneOrMany, Section, Zone
-from watchbill.config.loading import blaming, read_toml, validate
-from watchbill.simulation.fuses import Point
+from watchbill.config.loading import errors_located_in, read_toml, validate
+from watchbill.simulation.crash_points import Point
 from watchbill.times import wording
 from watchbill.times.parsing import parse_duration, parse_moment
 from watchbill.values import FailureKind, Json
@@ -215,7 +215,7 @@ def load_scenario(path: Path) -> Scenario:
 
 
 def parse_scenario(table: Json, path: Path) -> Scenario:
-    with blaming(str(path)):
+    with errors_located_in(str(path)):
         scenario = validate(Scenario, table)
     scenario._file = path
     return scenario

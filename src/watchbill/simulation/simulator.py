@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from watchbill.config.home import Config
-from watchbill.config.loading import blaming, parse_config, read_toml
+from watchbill.config.loading import errors_located_in, parse_config, read_toml
 from watchbill.engine.core import Engine, Tick
 from watchbill.engine.effects import Cancel, Effect
 from watchbill.engine.inputs import Reload, Result, Start
@@ -16,7 +16,7 @@ from watchbill.engine.view import digest
 from watchbill.engine.waits import earliest
 from watchbill.errors import ConfigError, WatchbillError
 from watchbill.simulation import steps
-from watchbill.simulation.fuses import Fuse, Side
+from watchbill.simulation.crash_points import CrashPoint, Side
 from watchbill.simulation.scenario import Scenario, Step
 from watchbill.simulation.world import World
 from watchbill.store.memory import MemoryStore
@@ -33,7 +33,7 @@ class Simulator:
         self.now = scenario.instant(scenario.start)
         self.skew = timedelta()
         """How far the engine's wall clock is ahead of `now`, which is the world's and never jumps."""
-        self.fuses: list[Fuse] = []
+        self.crash_points: list[CrashPoint] = []
         self.store = MemoryStore(keep_journal=keep_journal)
         self.world = World(self.store, scenario.replies, scenario.tools)
         self.engine: Engine | None = None
@@ -119,7 +119,7 @@ class Simulator:
         self.commit(tick)
 
     def commit(self, tick: Tick) -> None:
-        if self.fuses and self._crashes("before", tick.commit):
+        if self.crash_points and self._crashes("before", tick.commit):
             return
         if tick.commit:
             self.store.commit(tick.commit)
@@ -127,21 +127,21 @@ class Simulator:
             if record["type"] == "incident":
                 self.world.models.latest_incident = record["thread"]
         self._observe(tick)
-        if self.fuses and self._crashes("after", tick.commit):
+        if self.crash_points and self._crashes("after", tick.commit):
             return
         for effect in tick.effects:
-            if self.fuses and self._crashes("before", effect):
+            if self.crash_points and self._crashes("before", effect):
                 return
             self.perform(effect)
-            if self.fuses and self._crashes("after", effect):
+            if self.crash_points and self._crashes("after", effect):
                 return
 
     def _crashes(self, side: Side, happening: object) -> bool:
-        blown = [fuse for fuse in self.fuses if fuse.blows(side, happening)]
-        for fuse in blown:
-            self.fuses.remove(fuse)
-            self.crash(fuse.down_for)
-        return bool(blown)
+        reached = [crash for crash in self.crash_points if crash.is_reached(side, happening)]
+        for crash in reached:
+            self.crash_points.remove(crash)
+            self.crash(crash.down_for)
+        return bool(reached)
 
     def perform(self, effect: Effect) -> None:
         if type(effect) is not Cancel and (outcome := self.world.perform(effect, self.config, self.now)):
@@ -190,7 +190,7 @@ class Simulator:
     def _parse(self, table: Json) -> Config:
         if path := self._config_path():
             return parse_config(table, file=str(path), folder=path.parent)
-        with blaming(str(self.scenario.file), "config"):
+        with errors_located_in(str(self.scenario.file), "config"):
             config = parse_config(table, folder=self.scenario.file.parent)
         config._file = str(self.scenario.file)
         return config

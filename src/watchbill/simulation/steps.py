@@ -11,7 +11,7 @@ from watchbill.engine import inputs
 from watchbill.engine.bots import LONGEST_BUSY_SIGNAL
 from watchbill.engine.core import Engine
 from watchbill.errors import ConfigError
-from watchbill.simulation.fuses import Fuse
+from watchbill.simulation.crash_points import CrashPoint
 from watchbill.simulation.scenario import VICTIMS, Scenario, Step
 from watchbill.spelling import suggestion
 from watchbill.values import Json, Mail, Meeting
@@ -104,7 +104,9 @@ def apply(simulator: "Simulator", step: Step) -> None:
         case "sleep":
             simulator.sleep(span)
         case "crash" if point := step.before or step.after:
-            simulator.fuses.append(Fuse("before" if step.before else "after", point, step.nth or 1, span))
+            simulator.crash_points.append(
+                CrashPoint("before" if step.before else "after", point, step.nth or 1, span)
+            )
         case "crash":
             simulator.crash(span)
         case "clock":

@@ -17,7 +17,7 @@ def outcome_of(run: Json) -> str:
     return "done" if in_workflow and run["outcome"] == "quiet" else str(run["outcome"])
 
 
-def standing(instance: Json, time: Time) -> str:
+def instance_status(instance: Json, time: Time) -> str:
     """A sentence on where a live instance is, and what it waits for."""
     name = f"Instance {instance['run']}"
     if instance["state"] == "stranded":

@@ -7,7 +7,7 @@ from contextlib import suppress
 from datetime import date
 from typing import Any
 
-from watchbill.adapters.calendars.sifting import near, uid_of
+from watchbill.adapters.calendars.prefilter import near, uid_of
 from watchbill.adapters.calendars.zones import with_known_zones
 from watchbill.adapters.deadlines import Deadline
 from watchbill.values import Failure

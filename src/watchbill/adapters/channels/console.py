@@ -5,7 +5,7 @@ import re
 from typing import TextIO
 
 from watchbill.adapters.spool import print_surely
-from watchbill.terminal import inert
+from watchbill.terminal import without_controls
 from watchbill.values import Failure, Message
 
 
@@ -35,7 +35,10 @@ class ConsoleChannel:
 
 
 def _text_of(message: Message) -> str:
-    title, lines = " ".join(inert(message.title).split()), inert(message.text).splitlines()
+    title, lines = (
+        " ".join(without_controls(message.title).split()),
+        without_controls(message.text).splitlines(),
+    )
     if lines and re.match(rf"{re.escape(title)}(?!\w)", lines[0]):
         title = lines.pop(0)
     return f"[{message.kind}] {title}\n" + "".join(f"  {line}\n" for line in lines)

@@ -59,7 +59,7 @@ class AppriseChannel:
                 # It is our own code, which must find the same Python, network and desktop as the service.
                 harmless_variables() | child_environment(also=PROXY_VARIABLES),
                 max_output=65_536,
-                gate=False,
+                hold=False,
             )
         )
         sender.stdin.write(json.dumps(request | {"skip": self._parts_sent.get(key, 0)}).encode() + b"\n")

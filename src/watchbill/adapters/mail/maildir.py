@@ -2,7 +2,7 @@
 
 No time tells when a file came: names may lack one, a moved mail keeps its own, and a change of flags renews
 the change time. So a checksum of all names, less their flags, tells whether anything came or went, and the
-census tells what. Times only supply its guesses, and decide when too much has changed for it.
+sketch tells what. Times only supply its guesses, and decide when too much has changed for it.
 """
 
 import errno
@@ -19,8 +19,8 @@ from pathlib import Path
 
 from watchbill.adapters.deadlines import current_deadline
 from watchbill.adapters.mail.batches import REMEMBERED, Batch, Recaller, Stored, digest, reading
-from watchbill.adapters.mail.census import Census
 from watchbill.adapters.mail.drafts import compose_reply
+from watchbill.adapters.mail.key_sketch import KeySketch
 from watchbill.adapters.mail.parsing import MAX_MESSAGE_BYTES
 from watchbill.values import Failure, Json, Mail, MailBatch
 
@@ -69,7 +69,7 @@ class _File:
 class Maildir:
     def __init__(self, path: Path, drafts: str | None = None) -> None:
         self._path, self._drafts = path, path / Path(drafts or ".Drafts").expanduser()
-        self._census, self._recaller = Census(path), Recaller()
+        self._sketch, self._recaller = KeySketch(path), Recaller()
 
     def probe(self) -> None:
         with reading(self._path):
@@ -148,13 +148,13 @@ class Maildir:
         files, batch = self._list(), Batch(limit)
         keys = _keys(files)
         if cursor and "checksum" in cursor:
-            if start := self._census.start_afresh(cursor, keys, cursor["latest"]):
+            if start := self._sketch.start_afresh(cursor, keys, cursor["latest"]):
                 cursor = self._knowing(files, mark) | {"backlog": {"since": start.timestamp()}}
         else:
             cursor = self._knowing(files, mark) | {"backlog": {"since": since.timestamp()}}
         unchanged = _checksum(files) == cursor["checksum"]
         if unchanged and "census" in cursor:
-            self._census.remember(cursor, keys)
+            self._sketch.remember(cursor, keys)
         arrivals, doubted = ([], 0) if unchanged else self._arrivals(files, cursor)
         backlog = cursor.get("backlog")
         if backlog:
@@ -178,7 +178,7 @@ class Maildir:
         latest = nlargest(REMEMBERED, files, key=lambda file: file.place)
         # More files than are remembered can share the mark's tick of the clock.
         crowded = len(files) > REMEMBERED and latest[-1].changed == mark
-        return self._census.taken(_keys(files)) | {
+        return self._sketch.taken(_keys(files)) | {
             "mark": mark,
             "after": latest[-1].place if crowded else [mark],
             "count": len(files),
@@ -193,7 +193,7 @@ class Maildir:
         fresh = [file for file in touched if file.made_since(cursor["mark"])]
         # A mail client renames an old file to give it a flag, so one without any was probably moved in.
         likely = list({*fresh, *(file for file in touched if file.in_new or not file.flags)})
-        known = self._census.arrivals(cursor, _keys(files), map(_keys, (fresh, likely, touched)))
+        known = self._sketch.arrivals(cursor, _keys(files), map(_keys, (fresh, likely, touched)))
         if known is None:
             found, doubted = _best_guess(files, cursor, fresh, likely, touched)
         else:
@@ -212,7 +212,7 @@ def _checksum(files: Iterable[_File], start: int = 0) -> int:
 def _best_guess(
     files: list[_File], cursor: Json, fresh: list[_File], likely: list[_File], touched: list[_File]
 ) -> tuple[list[_File], int]:
-    """Without a census, the checksum confirms a guess if nothing went, and the count shows one too small."""
+    """Without a sketch, the checksum confirms a guess if nothing went, and the count shows one too small."""
     difference = _checksum(files, cursor["checksum"])
     by_key = {int(file.key, 16): file for file in touched}
     for guess in ([], fresh, likely, touched):

@@ -1,6 +1,6 @@
 """An mbox file. The standard library's reader opens it for writing, so it is split here.
 
-Mail clients rewrite the file to set flags or to delete, so the cursor holds no offset. Its census tells which
+Mail clients rewrite the file to set flags or to delete, so the cursor holds no offset. Its sketch tells which
 messages are new. When too much has changed for that, those that follow the latest known ones are.
 """
 
@@ -17,7 +17,7 @@ from pathlib import Path
 
 from watchbill.adapters.deadlines import current_deadline
 from watchbill.adapters.mail.batches import REMEMBERED, Batch, Recaller, Stored, digest, reading
-from watchbill.adapters.mail.census import Census
+from watchbill.adapters.mail.key_sketch import KeySketch
 from watchbill.adapters.mail.parsing import MAX_MESSAGE_BYTES
 from watchbill.values import Failure, Json, Mail, MailBatch
 
@@ -31,7 +31,7 @@ _WESTERNMOST_OFFSET = 12 * 3600
 
 class Mbox:
     def __init__(self, path: Path) -> None:
-        self._path, self._census, self._recaller = path, Census(path), Recaller()
+        self._path, self._sketch, self._recaller = path, KeySketch(path), Recaller()
 
     def probe(self) -> None:
         remedy = 'Give a file whose messages each start with a "From " line.'
@@ -76,12 +76,12 @@ class Mbox:
         messages, keys = list(first_copies.values()), set(first_copies)
         start: datetime | None = since
         if cursor and "settled" in cursor:
-            start = self._census.start_afresh(cursor, keys, [key for key, _ in cursor["latest"]])
+            start = self._sketch.start_afresh(cursor, keys, [key for key, _ in cursor["latest"]])
         if start or not cursor:
             blank = {"latest": [], "settled": 0, "backlog": {"since": (start or since).timestamp()}}
-            cursor = _also_knowing(messages, blank) | self._census.taken(keys)
+            cursor = _also_knowing(messages, blank) | self._sketch.taken(keys)
         guess, doubted = _best_guess(messages, cursor)
-        new = self._census.arrivals(cursor, keys, [guess])
+        new = self._sketch.arrivals(cursor, keys, [guess])
         if new is None:
             new = guess
             batch.note_doubt(doubted)
@@ -91,7 +91,7 @@ class Mbox:
         done = 0 if backlog else batch.take(arrivals)
         left = {it.key for it in arrivals[done:]}
         progress = {"backlog": backlog, "version": None if left or backlog else version}
-        return _also_knowing(arrivals[:done], cursor) | self._census.taken(keys - left) | progress
+        return _also_knowing(arrivals[:done], cursor) | self._sketch.taken(keys - left) | progress
 
     @contextmanager
     def _undisturbed(self) -> Iterator[str]:

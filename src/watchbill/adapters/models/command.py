@@ -9,7 +9,7 @@ import time
 from pathlib import Path
 
 from watchbill.adapters.models import on_activity
-from watchbill.adapters.models.shaping import wish_for
+from watchbill.adapters.models.shaping import schema_instruction
 from watchbill.adapters.models.usage import tokens_in
 from watchbill.adapters.programs import CommandFailed, run_command
 from watchbill.config.models import ModelConfig
@@ -72,5 +72,5 @@ def _prompt(request: ModelRequest) -> str:
         ),
     ]
     if request.schema is not None:
-        lines.append(wish_for(request.schema))
+        lines.append(schema_instruction(request.schema))
     return "\n".join(lines) + "\n"

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from pydantic import TypeAdapter, ValidationError
 
-from watchbill.adapters.models import anthropic, chat, fitting, http, refusals, responses, shaping
+from watchbill.adapters.models import anthropic, chat, http, refusals, responses, shaping, truncation
 from watchbill.adapters.models.usage import plus, with_usage
 from watchbill.adapters.models.wire import Dialect
 from watchbill.config.models import ModelConfig
@@ -25,7 +25,7 @@ class ServedModel:
     def __init__(self, config: ModelConfig) -> None:
         self._config = config
         self._dialect = Dialect(config.api)
-        self._context = fitting.Context()
+        self._context = truncation.Context()
 
     async def reply(self, request: ModelRequest) -> ModelReply:
         reply = await self._seen_whole(request)
@@ -49,12 +49,12 @@ class ServedModel:
         reply = _with_call_ids(with_usage(reported, request))
         if self._dialect.api == "openai-responses" and reported.output_tokens == limit:
             reply = replace(reply, ending="cut_off")  # llama.cpp and Ollama call it completed.
-        if fitting.filled_the_context(reported, limit):
+        if truncation.filled_the_context(reported, limit):
             return replace(reply, ending="too_long")
         if not self._context.doubts(request, reported.input_tokens):
             return reply
         try:
-            probe = await self._ask(fitting.padded(request), _FEWEST_OUTPUT_TOKENS)
+            probe = await self._ask(truncation.padded(request), _FEWEST_OUTPUT_TOKENS)
         except Failure as failure:
             # A server that cuts prompts would not have refused this one. Otherwise the doubt stands.
             return reply if failure.kind in ("too_long", "fatal") else replace(reply, ending="broken")
@@ -106,7 +106,7 @@ def _shaped(request: ModelRequest, dialect: Dialect) -> ModelRequest:
     if dialect.reasoning == "left_out":
         turns = tuple(replace(turn, reasoning=None) for turn in turns)
     if schema is not None and not _enforces_schema(request, dialect):
-        turns = shaping.asking_for(schema, turns)
+        turns = shaping.with_schema_instruction(schema, turns)
         schema = schema if dialect.schema == "any_json" and not request.tools else None
     tools = tuple(
         shaping.loosened(tool) if tool.name in dialect.loose_tools else shaping.with_plain_root(tool)

@@ -10,13 +10,17 @@ _NOT_AT_THE_ROOT = {*_COMBINERS, "not", "enum", "const", "if", "then", "else", "
 _SCALARS = ("string", "integer", "number", "boolean")
 
 
-def wish_for(schema: Json) -> str:
+def schema_instruction(schema: Json) -> str:
     return f"Give your final answer as JSON alone, following this JSON Schema: {json.dumps(schema)}"
 
 
-def asking_for(schema: Json, turns: tuple[Turn, ...]) -> tuple[Turn, ...]:
+def with_schema_instruction(schema: Json, turns: tuple[Turn, ...]) -> tuple[Turn, ...]:
     system = [turn for turn in turns if turn.role == "system"]
-    return (*system, Turn("system", wish_for(schema)), *(turn for turn in turns if turn.role != "system"))
+    return (
+        *system,
+        Turn("system", schema_instruction(schema)),
+        *(turn for turn in turns if turn.role != "system"),
+    )
 
 
 def alternating(turns: tuple[Turn, ...], *, system_turn: bool) -> list[Turn]:

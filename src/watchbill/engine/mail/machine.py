@@ -105,7 +105,7 @@ def helper_picks(view: View, kept: KeptMail, replied: Replied) -> bool:
 
 
 def model_down(view: View, kept: KeptMail, errored: Errored) -> bool:
-    return models.is_passing(errored.failure) and view.config.helpers is not None
+    return models.is_transient(errored.failure) and view.config.helpers is not None
 
 
 def run_picks(view: View, kept: KeptMail, judged: events.Judged) -> bool:

@@ -1,4 +1,4 @@
-"""How cargo fits into the destination. Planning changes nothing, so a refusal leaves the home as it was."""
+"""How a bundle fits into the destination. Planning changes nothing, so a refusal leaves no trace."""
 
 from dataclasses import dataclass, field, replace
 from itertools import count
@@ -6,9 +6,9 @@ from itertools import count
 from watchbill.config import checks
 from watchbill.config.fields import parse_id
 from watchbill.config.home import DEFAULT_BOT, BotConfig, Config
-from watchbill.config.loading import blaming, validate
+from watchbill.config.loading import errors_located_in, validate
 from watchbill.config.routines import RoutineConfig
-from watchbill.engine.moves.cargo import Cargo, as_table, declaration
+from watchbill.engine.moves.bundles import Bundle, as_table, declaration
 from watchbill.engine.state import Bot, Routine
 from watchbill.engine.stored_bots import merged
 from watchbill.engine.view import BRIEF_READER, View
@@ -25,14 +25,14 @@ class Plan:
     notes: list[str] = field(default_factory=list)
 
 
-def _leave_assistant(cargo: Cargo) -> None:
-    """Takes the assistant, its routines and all that belongs to the brief out of the cargo."""
-    theirs = cargo.documents
+def _leave_assistant(bundle: Bundle) -> None:
+    """Takes the assistant, its routines and all that belongs to the brief out of the bundle."""
+    theirs = bundle.documents
     assistants = [name for name, bot in theirs.bots.items() if (bot.declared or {}).get("assistant")]
     left = list(assistants)
     for name, routine in list(theirs.routines.items()):
         declared = routine.declared or {}
-        owner = routine.owner or (cargo.proactive_bot if name in cargo.models else None)
+        owner = routine.owner or (bundle.proactive_bot if name in bundle.models else None)
         if owner in assistants or (declared.get("checks") and declared.get("deliver") == "brief"):
             del theirs.routines[name]
             left.append(name)
@@ -45,14 +45,14 @@ def _leave_assistant(cargo: Cargo) -> None:
     stayed = (
         f"A team home takes no assistant and no brief, so these stay frozen in the source: {', '.join(left)}."
     )
-    cargo.notes = [stayed] if left else []
+    bundle.notes = [stayed] if left else []
 
 
-def plan_arrival(view: View, cargo: Cargo) -> Plan:
+def plan_arrival(view: View, bundle: Bundle) -> Plan:
     """Raises a ConfigError that says what this home must add or change."""
     if view.config.kind == "team":
-        _leave_assistant(cargo)
-    plan, theirs = Plan(notes=list(cargo.notes)), cargo.documents
+        _leave_assistant(bundle)
+    plan, theirs = Plan(notes=list(bundle.notes)), bundle.documents
     if view.config.kind == "team" and not (theirs.bots or theirs.routines):
         raise ConfigError(
             "kind", "a team home takes no assistant, and the move holds nothing else. Choose a personal home."
@@ -62,7 +62,7 @@ def plan_arrival(view: View, cargo: Cargo) -> Plan:
             parse_id(document.id if document.id == key else "")
         except ValueError as error:
             raise ConfigError("", str(error)) from None
-    _plan_bots(view, cargo, plan)
+    _plan_bots(view, bundle, plan)
     config = merged(view.file_config, view.tables.bots | plan.bots, view.tables.routines)
     checks.check_config(config)
     for name, bot in plan.bots.items():
@@ -71,7 +71,7 @@ def plan_arrival(view: View, cargo: Cargo) -> Plan:
                 f"{config.proactive_bot} stays the assistant, so {name} is an ordinary bot here."
             )
     for routine in theirs.routines.values():
-        _plan_routine(view, config, cargo, plan, routine)
+        _plan_routine(view, config, bundle, plan, routine)
     checks.check_routine_count(config, len(view.specs) + len(plan.routines) - len(plan.were_here))
     connected = config.mail.keys() | config.calendars.keys()
     briefing = any(_spec(config, routine).briefing for routine in theirs.routines.values())
@@ -86,16 +86,16 @@ def plan_arrival(view: View, cargo: Cargo) -> Plan:
                 f"{source.source} is watched no more, as this home has no [{table}.{source.source}]."
             )
     zone = config.timezone or view.tables.home.reported_zone or theirs.home.reported_zone or "UTC"
-    if zone != cargo.zone and plan.routines:
-        plan.notes.append(f"Times of day were in {cargo.zone}, and are in {zone} here.")
+    if zone != bundle.zone and plan.routines:
+        plan.notes.append(f"Times of day were in {bundle.zone}, and are in {zone} here.")
     return plan
 
 
-def _plan_bots(view: View, cargo: Cargo, plan: Plan) -> None:
-    theirs, own = cargo.documents.bots, view.config.bots
+def _plan_bots(view: View, bundle: Bundle, plan: Plan) -> None:
+    theirs, own = bundle.documents.bots, view.config.bots
     after = max((bot.rank for bot in view.tables.bots.values()), default=0) + 1
     for name, bot in theirs.items():
-        with blaming("", f"bots.{name}"):
+        with errors_located_in("", f"bots.{name}"):
             spec = validate(BotConfig, bot.declared)
         if spec.reports_to not in theirs:
             spec = spec.model_copy(update={"reports_to": None})
@@ -115,18 +115,18 @@ def _spec(config: Config, routine: Routine) -> RoutineConfig:
     own = config.routines.get(routine.id)
     if own and own.workflow and as_table(own) == routine.declared:
         return own
-    with blaming("", f"routines.{routine.id}"):
+    with errors_located_in("", f"routines.{routine.id}"):
         return validate(RoutineConfig, routine.declared, folder=config.folder)
 
 
-def _plan_routine(view: View, config: Config, cargo: Cargo, plan: Plan, routine: Routine) -> None:
+def _plan_routine(view: View, config: Config, bundle: Bundle, plan: Plan, routine: Routine) -> None:
     name, spec = routine.id, _spec(config, routine)
-    owner = routine.owner or (cargo.proactive_bot if spec.uses_model else None)
+    owner = routine.owner or (bundle.proactive_bot if spec.uses_model else None)
     if owner not in config.bots or (routine.owner is None and owner == config.proactive_bot):
         owner = None
     checks.check_routine(config, name, spec)
     checks.check_routine(config, name, spec.model_copy(update={"bot": owner}))
-    was, model = cargo.models.get(name), config.model_for(owner or config.proactive_bot, spec)
+    was, model = bundle.models.get(name), config.model_for(owner or config.proactive_bot, spec)
     if was and not model:
         raise ConfigError(
             f"models.{was}",
@@ -138,7 +138,7 @@ def _plan_routine(view: View, config: Config, cargo: Cargo, plan: Plan, routine:
     if name in view.specs and declaration(view, name) == routine.declared:
         plan.were_here.append(name)
     elif name in view.specs and spec.briefing:
-        taken = {*view.tables.routines, *cargo.documents.routines}
+        taken = {*view.tables.routines, *bundle.documents.routines}
         here = next(free for number in count(2) if (free := f"{name[:58]}-{number}") not in taken)
         plan.notes.append(f"This home has another {name}, so the one that arrived is named {here}.")
     elif name in view.specs:

@@ -1,7 +1,7 @@
 """The commands of a move. Each is safe to repeat."""
 
 from watchbill.engine import inputs
-from watchbill.engine.moves import arrival, cargo, events
+from watchbill.engine.moves import arrival, bundles, events
 from watchbill.engine.moves.machine import FROZEN_TOO, runs_of_arrivals
 from watchbill.engine.outputs import Reply
 from watchbill.engine.state import Move, Run
@@ -15,11 +15,11 @@ def _leaving(view: View) -> Move | None:
 
 
 def preview(view: View) -> Json:
-    """The cargo as it would be now, to ask a destination whether it fits."""
+    """The bundle as it would be now, to ask a destination whether it fits."""
     if (move := _leaving(view)) and move.state == "exported":
-        return cargo.pack(view, with_assistant=move.with_assistant).encoded()
-    travels = cargo.assistant_used(view) or cargo.assistant_has_routine(view)
-    return cargo.pack(view, with_assistant=travels).encoded()
+        return bundles.pack(view, with_assistant=move.with_assistant).encoded()
+    travels = bundles.assistant_used(view) or bundles.assistant_has_routine(view)
+    return bundles.pack(view, with_assistant=travels).encoded()
 
 
 def arrival_of(view: View, name: str | None) -> Move:
@@ -54,7 +54,7 @@ def export(view: View, command: inputs.Export) -> Reply:
     if not (move := _leaving(view)):
         raise Refused("This home is not frozen. Freeze it first.")
     if (yield events.Export(move.id, command.to)):
-        return cargo.pack(view, with_assistant=move.with_assistant, to=move.to).encoded()
+        return bundles.pack(view, with_assistant=move.with_assistant, to=move.to).encoded()
     if move.state == "draining":
         raise Refused(
             f"The home is frozen, and the move {_waits_for(list(view.tables.runs.values()))}. "
@@ -67,7 +67,7 @@ def export(view: View, command: inputs.Export) -> Reply:
 
 
 def import_move(view: View, command: inputs.Import) -> Reply:
-    arriving = cargo.unpack(command.cargo)
+    arriving = bundles.unpack(command.bundle)
     move = view.tables.moves.get(arriving.move)
     repeated = move is not None and move.state == "arrived"
     if move is None:
@@ -102,7 +102,7 @@ def give_back(view: View, command: inputs.GiveBack) -> Reply:
 
 
 def undo(view: View, command: inputs.Undo) -> Reply:
-    receipt = cargo.unpack(command.receipt) if command.receipt is not None else None
+    receipt = bundles.unpack(command.receipt) if command.receipt is not None else None
     if not (move := _leaving(view)):
         return {"move": None, "notes": []}
     if not (yield events.Undo(move.id, receipt, command.force)):

@@ -2,7 +2,7 @@
 
 from watchbill.engine.events import Event, For
 from watchbill.engine.moves.arrival import Plan
-from watchbill.engine.moves.cargo import Cargo
+from watchbill.engine.moves.bundles import Bundle
 from watchbill.engine.state import Move
 from watchbill.errors import ConfigError
 
@@ -10,10 +10,10 @@ from watchbill.errors import ConfigError
 # fmt: off
 class Freeze(Event): document: Move
 class Export(For): destination: str
-class Undo(For): receipt: Cargo | None; force: bool
+class Undo(For): receipt: Bundle | None; force: bool
 class ImportMove(Event):
     document: Move
-    cargo: Cargo
+    bundle: Bundle
     plan: Plan
     misfit: ConfigError | None
     only_check: bool

@@ -11,8 +11,8 @@ from watchbill.engine import events
 from watchbill.engine.common import found
 from watchbill.engine.events import Event
 from watchbill.engine.machine import BuiltIn
-from watchbill.engine.moves import cargo, merging
-from watchbill.engine.moves.cargo import Cargo
+from watchbill.engine.moves import bundles, merging
+from watchbill.engine.moves.bundles import Bundle
 from watchbill.engine.moves.events import Export, ImportMove, Released, TakenIn, Undo
 from watchbill.engine.outputs import Line, Outputs
 from watchbill.engine.state import Move, Routine, Run
@@ -43,7 +43,7 @@ def runs_of_arrivals(view: View, move: Move) -> list[Run]:
 
 
 def _stoppable(view: View) -> list[Routine]:
-    return [each for each in cargo.declared_routines(view) if each.state != "handed-over" and not each.run]
+    return [each for each in bundles.declared_routines(view) if each.state != "handed-over" and not each.run]
 
 
 def _arrivals(view: View, move: Move) -> list[Routine]:
@@ -71,11 +71,11 @@ def work_unfinished(view: View, move: Move, _: Event) -> bool:
 
 
 def assistant_used(view: View, move: Move, _: Event) -> bool:
-    return cargo.assistant_used(view)
+    return bundles.assistant_used(view)
 
 
 def assistant_has_routine(view: View, move: Move, _: Event) -> bool:
-    return cargo.assistant_has_routine(view)
+    return bundles.assistant_has_routine(view)
 
 
 def same_destination(view: View, move: Move, export: Export) -> bool:
@@ -133,7 +133,7 @@ def take_back(view: View, move: Move, undo: Undo) -> Outputs:
 
 def _declaration_taken_back(view: View, move: Move, theirs: Routine) -> Json | None:
     config, own = view.config, view.tables.routines[theirs.id]
-    if theirs.declared == cargo.declaration(view, own.id):
+    if theirs.declared == bundles.declaration(view, own.id):
         return own.declared
     if own.id not in config.routines:
         with suppress(ConfigError):
@@ -154,7 +154,7 @@ def thaw(view: View, move: Move, _: Event) -> Outputs:
 
 def meant_for_another(view: View, move: Move, offer: ImportMove) -> bool:
     identity = view.tables.home.identity
-    return offer.cargo.origin == identity or offer.cargo.to not in ("", identity)
+    return offer.bundle.origin == identity or offer.bundle.to not in ("", identity)
 
 
 def frozen_too(view: View, move: Move, _: Event) -> bool:
@@ -174,7 +174,7 @@ def only_checking(view: View, move: Move, offer: ImportMove) -> bool:
 
 
 def addressed(view: View, move: Move, offer: ImportMove) -> bool:
-    return bool(offer.cargo.to)
+    return bool(offer.bundle.to)
 
 
 def brings_briefing(view: View, move: Move, _: Event) -> bool:
@@ -213,7 +213,7 @@ def refuse_as_running(view: View, move: Move, _: Event) -> None:
 
 
 def take_in(view: View, move: Move, offer: ImportMove) -> Outputs:
-    plan, theirs = offer.plan, offer.cargo.documents
+    plan, theirs = offer.plan, offer.bundle.documents
     move.routines = {name: routine.id for name, routine in plan.routines.items()}
     move.bots, move.were_here, move.notes = list(theirs.bots), plan.were_here, list(plan.notes)
     move.arrived, move.declared_bots = True, list(plan.bots)
@@ -224,13 +224,13 @@ def take_in(view: View, move: Move, offer: ImportMove) -> Outputs:
         yield from (events.Overruled(routine.id), events.MovedIn(routine))
     yield from (events.Redeclared(with_bots=True), events.ConfigRead())
     yield from merging.reading(view, theirs)
-    for thread in cargo.thread_ids(theirs.bots, theirs.routines):
-        for line in offer.cargo.threads.get(thread, ()):
+    for thread in bundles.thread_ids(theirs.bots, theirs.routines):
+        for line in offer.bundle.threads.get(thread, ()):
             # Each home numbers its runs from 1, and a thread keeps each run's lines together.
             yield Line(
                 thread, line | {key: f"{move.id}-{line[key]}" for key in ("run", "resumes") if key in line}
             )
-    yield TakenIn(offer.cargo.proactive_bot)
+    yield TakenIn(offer.bundle.proactive_bot)
 
 
 def take_in_paused(view: View, move: Move, offer: ImportMove) -> Outputs:
@@ -272,18 +272,20 @@ def let_go(view: View, move: Move, _: Event) -> Outputs:
 
 
 def write_empty_receipt(view: View, move: Move, _: Event) -> None:
-    move.receipt = Cargo(move=move.id, origin=view.tables.home.identity).encoded()
+    move.receipt = Bundle(move=move.id, origin=view.tables.home.identity).encoded()
 
 
 def write_receipt(view: View, move: Move, _: Event) -> None:
-    receipt = Cargo(move=move.id, origin=view.tables.home.identity)
+    receipt = Bundle(move=move.id, origin=view.tables.home.identity)
     for name, here in move.routines.items():
         if here in view.specs:
-            receipt.add(replace(view.tables.routines[here], id=name, declared=cargo.declaration(view, here)))
+            receipt.add(
+                replace(view.tables.routines[here], id=name, declared=bundles.declaration(view, here))
+            )
         else:
             receipt.deleted.append(name)
-    cargo.pack_bots(view, receipt, [name for name in move.bots if name in view.config.bots])
-    cargo.pack_reading(view, receipt, _readers(view, move), move.sources)
+    bundles.pack_bots(view, receipt, [name for name in move.bots if name in view.config.bots])
+    bundles.pack_reading(view, receipt, _readers(view, move), move.sources)
     move.receipt = receipt.encoded()
 
 

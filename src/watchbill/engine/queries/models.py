@@ -26,7 +26,7 @@ def read_result(result: Result) -> tuple[list[Event], ModelReply | Failure]:
     return [model_trouble(call.model, result.failure)] if lasting else [], result.failure
 
 
-def is_passing(failure: Failure) -> bool:
+def is_transient(failure: Failure) -> bool:
     return failure.kind in ("transient", "rate_limit")
 
 

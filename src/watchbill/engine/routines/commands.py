@@ -2,7 +2,7 @@
 
 from watchbill.config import checks
 from watchbill.config.fields import parse_id
-from watchbill.config.loading import blaming, validate
+from watchbill.config.loading import errors_located_in, validate
 from watchbill.config.routines import SCHEDULE_KEYS, RoutineConfig
 from watchbill.engine import events, inputs
 from watchbill.engine.common import must_exist
@@ -78,7 +78,7 @@ def declare(view: View, command: inputs.Declare) -> Reply:
     if command.keys.keys() & SCHEDULE_KEYS:
         before = {key: value for key, value in before.items() if key not in SCHEDULE_KEYS}
     declared = {key: value for key, value in (before | command.keys).items() if value is not None}
-    with blaming("", f"routines.{name}"):
+    with errors_located_in("", f"routines.{name}"):
         spec = validate(RoutineConfig, declared, folder=config.folder)
     checks.check_routine_count(config, len(view.specs.keys() | {name}))
     checks.check_routine(config, name, spec)

@@ -2,7 +2,7 @@
 
 from watchbill.config import checks
 from watchbill.config.home import Config
-from watchbill.config.loading import blaming
+from watchbill.config.loading import errors_located_in
 from watchbill.config.routines import RoutineConfig
 from watchbill.engine.routines.slots import Schedule
 from watchbill.engine.view import View
@@ -12,7 +12,7 @@ from watchbill.times.parsing import in_utc, zone_named
 
 def check_against_state(view: View, config: Config) -> None:
     """Whether a schedule can ever fire depends on the time, and on whether the home knows it already."""
-    with blaming(config.file):
+    with errors_located_in(config.file):
         for name, spec in config.routines.items():
             check_if_new(view, config, name, spec)
 

@@ -308,11 +308,11 @@ def broke_off(view: View, run: Run, errored: Errored) -> bool:
 
 def passing(view: View, run: Run, errored: Errored) -> bool:
     soon = (errored.failure.wait or 0) <= view.limits.usage_limit_wait.total_seconds()
-    return models.is_passing(errored.failure) and soon
+    return models.is_transient(errored.failure) and soon
 
 
 def model_down(view: View, run: Run, errored: Errored) -> bool:
-    return errored.from_model and models.is_passing(errored.failure)
+    return errored.from_model and models.is_transient(errored.failure)
 
 
 def attempt_left(view: View, run: Run, _: Event) -> bool:

@@ -8,8 +8,8 @@ from typing import TextIO
 from watchbill.config.home import Config
 from watchbill.service.connections import Connections
 from watchbill.service.doctor import home as inside
+from watchbill.service.doctor.adapters import AdapterChecks
 from watchbill.service.doctor.findings import Finding
-from watchbill.service.doctor.outside import Outside
 
 
 async def examine(
@@ -20,4 +20,4 @@ async def examine(
     async with contextlib.AsyncExitStack() as stack:
         connections = Connections(config, console)
         stack.push_async_callback(connections.follow, None)
-        return [*findings, *await asyncio.gather(*Outside(connections, ask_models, send).checks())]
+        return [*findings, *await asyncio.gather(*AdapterChecks(connections, ask_models, send).checks())]

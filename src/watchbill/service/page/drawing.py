@@ -38,7 +38,7 @@ class Shape:
 
 
 @dataclass(frozen=True, slots=True)
-class Way:
+class Exit:
     """A transition that leads out of the current state."""
 
     event: str
@@ -51,7 +51,7 @@ class Drawing:
     title: str
     current: tuple[str, ...]
     shapes: list[Shape]
-    ways: list[Way]
+    ways: list[Exit]
     half_width: float
     height: float
 
@@ -87,7 +87,7 @@ def draw(chart: type[Chart], current: str | None) -> Drawing:
         current=tuple(name for name, shape in shapes.items() if shape.box.lit),
         shapes=list(shapes.values()),
         ways=[
-            Way(rule.event, " and ".join(rule.targets), tuple(_conditions(rule, chart)))
+            Exit(rule.event, " and ".join(rule.targets), tuple(_conditions(rule, chart)))
             for shape in innermost_first
             for rule in shape.box.rules
             if rule.targets

@@ -22,7 +22,7 @@ def go_to(address: str, done: str = "") -> Response:
     return RedirectResponse(f"{address}?done={done}" if done else address, 303)
 
 
-async def nowhere(_: Request) -> Response:
+async def not_found(_: Request) -> Response:
     raise NotFound("There is no page at that address.")
 
 
@@ -89,13 +89,13 @@ def _flows(visit: Visit, name: str, live: list[Json]) -> list[tuple[list[str], D
     spec = visit.operations.driver.engine.view.specs.get(name)
     if not (spec and spec.workflow):
         return []
-    standing: dict[str, list[str]] = {}
+    by_state: dict[str, list[str]] = {}
     for run in reversed(live):
         # A reload can have come since the runs were listed.
         if "chart_state" in run and spec.workflow.can_stand_in(run["chart_state"]):
-            standing.setdefault(run["chart_state"], []).append(run["run"])
+            by_state.setdefault(run["chart_state"], []).append(run["run"])
     chart = spec.workflow.chart
-    return [(names, draw(chart, state)) for state, names in standing.items()] or [([], draw(chart, None))]
+    return [(names, draw(chart, state)) for state, names in by_state.items()] or [([], draw(chart, None))]
 
 
 async def _thread(visit: Visit) -> Response:

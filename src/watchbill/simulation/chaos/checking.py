@@ -69,7 +69,7 @@ class CheckedSimulator(Simulator):
     def settle(self) -> None:
         """Stops every fault, and goes on until all that was unfinished has ended."""
         self._steps.clear()
-        self.fuses.clear()
+        self.crash_points.clear()
         self.world.outages.clear()
         self.world.models.mend()
         self.run_until(max(self.now, self._away_until or self.now) + _LOOK_EVERY)

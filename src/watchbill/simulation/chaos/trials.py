@@ -1,4 +1,4 @@
-"""Plays a plot with the invariants on, counts what happened, and cuts a failing one down."""
+"""Plays a case with the invariants on, counts what happened, and cuts a failing one down."""
 
 from collections import Counter
 from collections.abc import Callable, Iterator
@@ -7,9 +7,9 @@ from datetime import timedelta
 
 from watchbill.engine.core import Tick
 from watchbill.errors import ConfigError
+from watchbill.simulation.chaos.cases import Case
 from watchbill.simulation.chaos.checking import CheckedSimulator
 from watchbill.simulation.chaos.oracles.evidence import Violation
-from watchbill.simulation.chaos.plots import Plot
 from watchbill.values import Json
 
 MAX_SHRINK_TICKS = 60_000
@@ -32,8 +32,8 @@ class Trial:
     counts: Counter[str] = field(default_factory=Counter)
 
 
-def try_plot(plot: Plot, on_tick: Callable[[Tick], None] = lambda tick: None) -> Trial:
-    trial, scenario = Trial(), plot.scenario()
+def try_case(case: Case, on_tick: Callable[[Tick], None] = lambda tick: None) -> Trial:
+    trial, scenario = Trial(), case.scenario()
 
     def observe(tick: Tick) -> None:
         trial.counts["ticks"] += 1
@@ -52,48 +52,48 @@ def try_plot(plot: Plot, on_tick: Callable[[Tick], None] = lambda tick: None) ->
     return trial
 
 
-def shrink(plot: Plot, failed: Trial) -> tuple[Plot, Trial]:
+def shrink(case: Case, failed: Trial) -> tuple[Case, Trial]:
     """Leaves out ever smaller parts, for as long as the same invariant breaks."""
     assert failed.violation
     invariant, work = failed.violation.invariant, 0
 
     def keeps(**changes: object) -> bool:
-        nonlocal plot, failed, work
+        nonlocal case, failed, work
         if work > MAX_SHRINK_TICKS:
             return False
-        smaller = replace(plot, table=plot.table | changes)
+        smaller = replace(case, table=case.table | changes)
         try:
-            trial = try_plot(smaller)
+            trial = try_case(smaller)
         except ConfigError:
             return False
         work += trial.counts["ticks"] + 50
         if trial.violation is None or trial.violation.invariant != invariant:
             return False
-        plot, failed = smaller, trial
+        case, failed = smaller, trial
         return True
 
     def cut_short() -> None:
-        scenario = plot.scenario()
+        scenario = case.scenario()
         if failed.span < scenario.duration:
             end = scenario.instant(failed.span)
-            pairs = zip(plot.table["steps"], scenario.steps, strict=True)
+            pairs = zip(case.table["steps"], scenario.steps, strict=True)
             steps = [written for written, step in pairs if scenario.instant(step.at) <= end]
             keeps(duration=f"{int(failed.span.total_seconds()) + 1}s", steps=steps)
 
     cut_short()
     for key, field_name in (("steps", "do"), ("replies", "bot"), ("replies", "routine")):
-        for kind in dict.fromkeys(entry[field_name] for entry in plot.table[key] if field_name in entry):
-            keeps(**{key: [entry for entry in plot.table[key] if entry.get(field_name) != kind]})
-    for name, keys in _routines(plot.table).items():
+        for kind in dict.fromkeys(entry[field_name] for entry in case.table[key] if field_name in entry):
+            keeps(**{key: [entry for entry in case.table[key] if entry.get(field_name) != kind]})
+    for name, keys in _routines(case.table).items():
         if "checks" not in keys:  # The default watch would take its place, at many times the ticks.
-            keeps(**_without_routine(plot.table, name))
+            keeps(**_without_routine(case.table, name))
     cut_short()
     for key in ("steps", "replies"):
-        for size in _halves(len(plot.table[key])):
-            for end in range(len(plot.table[key]), 0, -size):
-                keeps(**{key: plot.table[key][: max(0, end - size)] + plot.table[key][end:]})
+        for size in _halves(len(case.table[key])):
+            for end in range(len(case.table[key]), 0, -size):
+                keeps(**{key: case.table[key][: max(0, end - size)] + case.table[key][end:]})
     cut_short()
-    return plot, failed
+    return case, failed
 
 
 def _halves(size: int) -> Iterator[int]:

@@ -39,8 +39,8 @@ class Throttle(Oracle):
 
 
 @dataclass(slots=True)
-class Purse:
-    giver: "Purse | None" = None
+class Allowance:
+    giver: "Allowance | None" = None
     dollars: float = 0.0
     tokens: int = 0
     max_cost: float = inf
@@ -64,14 +64,14 @@ class Budgets(Oracle):
 
     def __init__(self, evidence: Evidence) -> None:
         super().__init__(evidence)
-        self._purses: dict[str, Purse] = {}
+        self._allowances: dict[str, Allowance] = {}
         self._days: defaultdict[date, float] = defaultdict(float)
 
     def ticked(self) -> None:
         seen, runs = self.seen, self.seen.stored["runs"]
         for born in seen.born:
-            giver = self._purses.get(runs.get(born["run"], {}).get("parent", ""))
-            self._purses[born["run"]] = Purse(giver, 0, 0, *self._declared(born))
+            giver = self._allowances.get(runs.get(born["run"], {}).get("parent", ""))
+            self._allowances[born["run"]] = Allowance(giver, 0, 0, *self._declared(born))
         if not (seen.results or seen.tick.effects):
             return
         today = seen.now.astimezone(seen.zone).date()
@@ -81,8 +81,8 @@ class Budgets(Oracle):
                 cost, reply = result.value.cost, result.value.reply
                 self._days[today] += cost
                 billed[result.effect.owner] = cost
-                if purse := self._purses.get(result.effect.run):
-                    purse.spend(cost, reply.input_tokens + reply.output_tokens)
+                if allowance := self._allowances.get(result.effect.run):
+                    allowance.spend(cost, reply.input_tokens + reply.output_tokens)
         cap = _highest(config.daily_cost for config in seen.configs)
         for effect in seen.tick.effects:
             if isinstance(effect, CallModel):
@@ -92,18 +92,18 @@ class Budgets(Oracle):
                     raise self.broke(f"A model was called with ${spent:.4f} of the day's ${cap:g} spent.")
         for record in seen.records:
             if record["type"] == "run_ended":
-                purse = self._purses.pop(record["run"])
-                if purse.overdrawn() and record["outcome"] in ("quiet", "notify", "act"):
+                allowance = self._allowances.pop(record["run"])
+                if allowance.overdrawn() and record["outcome"] in ("quiet", "notify", "act"):
                     raise self.broke(
                         f"{record['run']} was over its budget, and ended as {record['outcome']}."
                     )
 
     def _check_call(self, call: CallModel) -> None:
-        purse = self._purses.get(call.run)
-        while purse:
-            if purse.overdrawn():
+        allowance = self._allowances.get(call.run)
+        while allowance:
+            if allowance.overdrawn():
                 raise self.broke(f"{call.run} called its model after its budget was spent.")
-            purse = purse.giver
+            allowance = allowance.giver
 
     def _declared(self, run: Json) -> tuple[float, float]:
         declared: list[RoutineConfig | BotConfig] = []

@@ -9,7 +9,7 @@ import typer
 
 from watchbill.cli.options import AsJson, Home, UnusedHome, print_json, say
 from watchbill.errors import InputError
-from watchbill.terminal import inert
+from watchbill.terminal import without_controls
 
 app = typer.Typer()
 SEEDS = 20
@@ -83,15 +83,15 @@ def simulate(
         raise InputError(
             "--seeds needs --chaos. Add it." if seeds else "Name a scenario file, or add --chaos."
         )
-    from watchbill.cli.simulating import rehearse
+    from watchbill.cli.simulating import run_scenario
     from watchbill.simulation.scenario import load_scenario
 
     scenario = load_scenario(file)
     scenario = scenario if seed is None else scenario.model_copy(update={"seed": seed})
-    tallies = rehearse(scenario, as_json=as_json, html=html)
+    tallies = run_scenario(scenario, as_json=as_json, html=html)
     failed = [tally for tally in tallies if not tally.holds]
     for tally in failed:
-        print(inert(f"Expectation not met: {tally}"), file=sys.stderr)
+        print(without_controls(f"Expectation not met: {tally}"), file=sys.stderr)
     raise typer.Exit(bool(failed))
 
 

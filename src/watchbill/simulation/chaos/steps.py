@@ -10,14 +10,14 @@ from watchbill.errors import ConfigError
 from watchbill.simulation.chaos.dice import Dice
 from watchbill.simulation.chaos.edits import Editor
 from watchbill.simulation.chaos.homes import EVENT, ZONES
-from watchbill.simulation.fuses import Point
+from watchbill.simulation.crash_points import Point
 from watchbill.values import Json
 
 MINUTE, HOUR, DAY = 60, 3_600, 86_400
 _SENDERS = ("bo@example.org", "cy@example.org", "news@example.net")
 
 
-class Happenings:
+class StepGenerator:
     def __init__(self, dice: Dice, config: Config, seconds: int) -> None:
         self._dice, self._config, self._seconds = dice, config, seconds
         self._at = 0
@@ -49,15 +49,15 @@ class Happenings:
     def add_journeys(self) -> None:
         self._scatter(0.15, lambda: self._add("open", zone=self._dice.one_of(ZONES)))
 
-    def _scatter(self, per_day: float, *happenings: Callable[[], None]) -> None:
+    def _scatter(self, per_day: float, *actions: Callable[[], None]) -> None:
         """Each seed leaves some kinds out and doubles others, so that no fault always hides another."""
-        for happen in happenings:
+        for action in actions:
             for _ in range(round(per_day * self._seconds / DAY * self._dice.one_of((0, 0.5, 1, 1, 2)))):
                 self._at = self._dice.between(MINUTE, self._seconds)
                 # Slots fall on half hours, so there it meets work under way.
                 if self._dice.chance(0.5):
                     self._at += -self._at % (30 * MINUTE) + self._dice.between(0, 3)
-                happen()
+                action()
 
     def _add(self, do: str, later: int = 0, /, **keys: object) -> None:
         self._steps.append((self._at + later, {"do": do, **keys}))

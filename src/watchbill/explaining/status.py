@@ -6,12 +6,12 @@ from datetime import datetime, timedelta
 from watchbill.config.home import Config
 from watchbill.config.routines import RoutineConfig
 from watchbill.engine.routines.slots import Schedule
-from watchbill.explaining.asking import Asked
-from watchbill.explaining.entries import Voice, sentence
+from watchbill.explaining.entries import Phrasing, sentence
+from watchbill.explaining.periods import Period
 from watchbill.times import wording
 from watchbill.times.parsing import in_utc, parse_duration
 from watchbill.values import Json
-from watchbill.workflows.wording import standing
+from watchbill.workflows.wording import instance_status
 
 MAX_INSTANCES = 10
 
@@ -27,31 +27,31 @@ _RUN_STATES = {"queued": "waits for its bot", "delegating": "waits for another b
 _HELD_UP = (*_RUN_STATES, "parked", "waiting")
 
 
-class Standing:
-    def __init__(self, config: Config, status: Json, routine: Json, voice: Voice) -> None:
-        self.config, self.status, self.routine, self.voice = config, status, routine, voice
+class RoutineStatus:
+    def __init__(self, config: Config, status: Json, routine: Json, phrasing: Phrasing) -> None:
+        self.config, self.status, self.routine, self.phrasing = config, status, routine, phrasing
         self.next_slot = datetime.fromisoformat(routine["next_slot"]) if routine["next_slot"] else None
         key, _, period = routine["schedule"].partition(" ")
         self.period = parse_duration(period) if key == "every" else None
         # Of a routine that lives in the store, only the period is known here.
         spec = config.routines.get(routine["id"]) or RoutineConfig.model_construct(every=self.period)
-        self.schedule = Schedule(routine["id"], spec, voice.zone)
+        self.schedule = Schedule(routine["id"], spec, phrasing.zone)
         self._runs = [run for run in status["runs"] if run["routine"] == routine["id"]]
 
     @property
     def overdue(self) -> datetime | None:
-        late = self.next_slot and self.voice.now - self.next_slot > self.config.limits.on_time
+        late = self.next_slot and self.phrasing.now - self.next_slot > self.config.limits.on_time
         return self.next_slot if late else None
 
     def instance(self, name: str | None) -> list[str]:
         """Where a live instance is, and which of its steps and questions wait for something."""
-        lines = [standing(run, self.voice.time) for run in self._runs if run["run"] == name]
+        lines = [instance_status(run, self.phrasing.time) for run in self._runs if run["run"] == name]
         held_up = (run for run in self._runs if run.get("instance") == name and run["state"] in _HELD_UP)
         return lines + [self._run(run) for run in held_up]
 
     def lines(self, messages: Container[tuple[str, str]], told: Container[str | None]) -> Iterator[str]:
         """`messages` are the routine's own, by message and channel. The instances `told` are left out."""
-        routine, time = self.routine, self.voice.time
+        routine, time = self.routine, self.phrasing.time
         if self.status["move"]:
             yield "This home is frozen for a move, and starts nothing."
         elif routine["state"] == "handed-over":
@@ -75,7 +75,7 @@ class Standing:
                 yield f"A message for {each['channel']} {goes} {time(each['retry_at'])}."
 
     def _run(self, run: Json) -> str:
-        time = self.voice.time
+        time = self.phrasing.time
         its = f"Its {time(run['started'])} run" if run["started"] else "Its run"
         its = f"Its step {run['step']}" if "step" in run else its
         for asked in self.status["approvals"]:
@@ -91,11 +91,11 @@ class Standing:
         schedule = self.routine["schedule"]
         if self.overdue:
             return (
-                f"Its {self.voice.time(self.overdue)} slot is overdue, because Watchbill is not running. "
+                f"Its {self.phrasing.time(self.overdue)} slot is overdue, because Watchbill is not running. "
                 "Run `watchbill serve` or `watchbill tick`."
             )
         if self.next_slot:
-            return f"Next: {self.voice.time(self.next_slot)}."
+            return f"Next: {self.phrasing.time(self.next_slot)}."
         if self.routine["state"] in ("paused", "handed-over"):
             return ""
         if schedule.startswith("on "):
@@ -104,9 +104,9 @@ class Standing:
             f"Next: {schedule}, once you have been active." if "idle" in schedule else "It has no more slots."
         )
 
-    def ahead(self, asked: Asked) -> str:
+    def ahead(self, asked: Period) -> str:
         """For a time that is still to come."""
-        spec, zone, time = self.schedule.spec, self.voice.zone, self.voice.time
+        spec, zone, time = self.schedule.spec, self.phrasing.zone, self.phrasing.time
         if spec.expires and in_utc(spec.expires, zone) <= asked.start:
             return f"It will have expired by then, at {time(in_utc(spec.expires, zone))}."
         if not self.next_slot:

@@ -21,12 +21,12 @@ _REMEDY = "Check it with a type checker."
 def checked(table: str, adapter: object) -> object:
     """The adapter of an entry in that table of the config, held to its protocol."""
     protocol, wrap = _PROTOCOLS[table]
-    if lack := lack_of(adapter, protocol):
+    if lack := missing_method(adapter, protocol):
         raise Failure(f"Its adapter {lack}.", remedy=_REMEDY)
     return wrap(adapter)
 
 
-def lack_of(adapter: object, protocol: type[Any]) -> str:
+def missing_method(adapter: object, protocol: type[Any]) -> str:
     for method in vars(protocol):
         if not method.startswith("_") and not callable(getattr(adapter, method, None)):
             return f"has no method {method}, which a {protocol.__name__} needs"

@@ -23,7 +23,7 @@ _CELLS = Struct(f">{_PARTS << _BITS}Q")
 _LISTS_KEPT = 4
 
 
-class Census:
+class KeySketch:
     def __init__(self, path: Path) -> None:
         self._place = digest(bytes(path))
         self._lists: dict[str, str] = {}

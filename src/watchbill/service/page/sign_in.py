@@ -39,7 +39,7 @@ _OWN_ADDRESS = re.compile(r"/(?!/)[\w\-.~%:/?=&+]*", re.ASCII)
 _MAX_FIELDS = 8
 
 
-class Gate:
+class PageAccess:
     def __init__(self, operations: Operations, tokens: Tokens) -> None:
         self._operations, self._tokens = operations, tokens
         self._sessions = Sessions(operations.driver.engine.view.config.folder, tokens)

@@ -21,7 +21,7 @@ _DAY_OF_MONTH = re.compile(r"(?:[a-z]+ )??(?:(\d{1,2}) ([a-z]+)|([a-z]+) (\d{1,2
 
 
 @dataclass(frozen=True, slots=True)
-class Asked:
+class Period:
     """A minute, or a whole day."""
 
     start: datetime
@@ -32,7 +32,7 @@ class Asked:
         return self.end - self.start > MINUTE
 
 
-def parse_asked(text: str, zone: tzinfo, now: datetime) -> Asked:
+def parse_asked(text: str, zone: tzinfo, now: datetime) -> Period:
     """A time of day or a weekday alone means the latest one."""
     words = " ".join(re.sub(r",|\b(?:at|on)\b", " ", text.lower()).split())
     try:
@@ -46,7 +46,7 @@ def parse_asked(text: str, zone: tzinfo, now: datetime) -> Asked:
         ) from None
 
 
-def _parse(words: str, zone: tzinfo, now: datetime) -> Asked:
+def _parse(words: str, zone: tzinfo, now: datetime) -> Period:
     if words == "now":
         return _minute(now)
     if words.endswith(" ago"):
@@ -60,7 +60,7 @@ def _parse(words: str, zone: tzinfo, now: datetime) -> Asked:
     found = _CLOCK.search(words) or re.fullmatch(r"\d{1,2}", words)
     if not found:
         day = _day(words, today)
-        return Asked(on_day(day, time(), zone), on_day(day + timedelta(days=1), time(), zone))
+        return Period(on_day(day, time(), zone), on_day(day + timedelta(days=1), time(), zone))
     clock, day_words = parse_time_of_day(found[0]), " ".join(words.replace(found[0], " ", 1).split())
     moment = on_day(_day(day_words or "today", today), clock, zone)
     if moment > now and not day_words:
@@ -68,9 +68,9 @@ def _parse(words: str, zone: tzinfo, now: datetime) -> Asked:
     return _minute(moment)
 
 
-def _minute(moment: datetime) -> Asked:
+def _minute(moment: datetime) -> Period:
     start = moment.replace(second=0, microsecond=0)
-    return Asked(start, start + MINUTE)
+    return Period(start, start + MINUTE)
 
 
 def _day(words: str, today: date) -> date:

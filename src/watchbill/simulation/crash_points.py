@@ -23,12 +23,12 @@ _KINDS: dict[Point, tuple[type, ...]] = {
 
 
 @dataclass(slots=True)
-class Fuse:
+class CrashPoint:
     side: Side
     point: Point
     left: int
     down_for: timedelta
 
-    def blows(self, side: Side, happening: object) -> bool:
+    def is_reached(self, side: Side, happening: object) -> bool:
         self.left -= side == self.side and isinstance(happening, _KINDS[self.point])
         return self.left <= 0

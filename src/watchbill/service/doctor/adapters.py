@@ -26,11 +26,11 @@ _ASK = "`watchbill doctor --ask-models` asks it for one word."
 _SEND = "`watchbill doctor --send` sends a test message."
 
 
-class Doubt(Failure):
+class Inconclusive(Failure):
     """It may work all the same."""
 
 
-class Outside:
+class AdapterChecks:
     """Each check returns what it found, or raises."""
 
     def __init__(self, connections: Connections, ask_models: bool, send: bool) -> None:
@@ -60,7 +60,7 @@ class Outside:
             failure = as_failure(error)
             remedy = failure.remedy or f"Check [{subject}] in the config, and what it names."
             return Finding(
-                subject, "warning" if isinstance(error, Doubt) else "failed", failure.cause, remedy
+                subject, "warning" if isinstance(error, Inconclusive) else "failed", failure.cause, remedy
             )
 
     async def _mail(self, name: str) -> str:
@@ -74,7 +74,7 @@ class Outside:
         if agenda.unreadable:
             first, *others = agenda.unreadable
             cause = f"It skips {first}." + (f" It skips {len(others)} more." if others else "")
-            raise Doubt(cause, remedy="Correct or delete what is skipped, in your calendar's own app.")
+            raise Inconclusive(cause, remedy="Correct or delete what is skipped, in your calendar's own app.")
         return f"It has {wording.count(len(agenda.meetings), 'event')} in the next 24 hours."
 
     async def _model(self, name: str) -> str:
@@ -91,10 +91,12 @@ class Outside:
             return f"Its program is installed. {_ASK}"
         listed = await listed_models(entry)
         if listed is None:
-            raise Doubt("Its server answers, but lists no models.", remedy=f"Check its base_url. {_ASK}")
+            raise Inconclusive(
+                "Its server answers, but lists no models.", remedy=f"Check its base_url. {_ASK}"
+            )
         if entry.model not in listed:
             close = "".join(f"Did you mean {it!r}? " for it in get_close_matches(entry.model, listed, n=1))
-            raise Doubt(f"Its server does not list {entry.model!r}.", remedy=close + _ASK)
+            raise Inconclusive(f"Its server does not list {entry.model!r}.", remedy=close + _ASK)
         return f"Its server lists {entry.model}."
 
     async def _tools(self, name: str) -> str:

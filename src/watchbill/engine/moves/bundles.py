@@ -19,8 +19,8 @@ from watchbill.values import Json
 
 
 @dataclass(kw_only=True)
-class Cargo:
-    """A stored format, inside an archive. A receipt is cargo too: what the destination gives back."""
+class Bundle:
+    """A stored format, inside an archive. A receipt is a bundle too: what the destination gives back."""
 
     move: str
     origin: str
@@ -45,17 +45,17 @@ class Cargo:
             self.tables.setdefault(document.table, {})[document.id] = encode(document)
 
     def encoded(self) -> Json:
-        encoded: Json = TypeAdapter(Cargo).dump_python(self, mode="json")
+        encoded: Json = TypeAdapter(Bundle).dump_python(self, mode="json")
         return encoded
 
 
-def unpack(encoded: Json) -> Cargo:
+def unpack(encoded: Json) -> Bundle:
     try:
-        cargo = TypeAdapter(Cargo).validate_python(encoded)
-        _ = cargo.documents
+        bundle = TypeAdapter(Bundle).validate_python(encoded)
+        _ = bundle.documents
     except (ValidationError, StoreError):
         raise InputError("The archive does not hold a move that can be read. Export it again.") from None
-    return cargo
+    return bundle
 
 
 def assistant_of(view: View) -> str | None:
@@ -91,10 +91,10 @@ def _next_owner(view: View, routine: Routine) -> str:
     return waiting.to if waiting and waiting.to in view.config.bots else view.owner_of(routine)
 
 
-def pack(view: View, *, with_assistant: bool, to: str = "") -> Cargo:
+def pack(view: View, *, with_assistant: bool, to: str = "") -> Bundle:
     """The brief's place in each inbox travels even if the watch does not, for the destination's own."""
     config, home = view.config, view.tables.home
-    cargo = Cargo(
+    bundle = Bundle(
         move=home.frozen,
         origin=home.identity,
         to=to,
@@ -103,34 +103,34 @@ def pack(view: View, *, with_assistant: bool, to: str = "") -> Cargo:
     )
     stays = None if with_assistant else assistant_of(view)
     if stays:
-        cargo.notes.append(
+        bundle.notes.append(
             f"{stays} was never used, so it and its default watch stayed behind. "
             "This home's watch reads on from where that one stopped."
         )
-    pack_bots(view, cargo, [name for name in config.bots if name != stays])
+    pack_bots(view, bundle, [name for name in config.bots if name != stays])
     readers = {BRIEF_READER}
     for routine in declared_routines(view):
         spec, owner = view.specs[routine.id], _next_owner(view, routine)
         if owner != stays:
             own = owner if routine.owner or routine.id in view.tables.handovers else None
-            cargo.add(replace(routine, declared=declaration(view, routine.id), owner=own))
+            bundle.add(replace(routine, declared=declaration(view, routine.id), owner=own))
             readers.add(view.reader_of(routine.id))
             if spec.uses_model and (model := config.model_for(owner, spec)):
-                cargo.models[routine.id] = model
-    pack_reading(view, cargo, readers, config.mail.keys() | config.calendars.keys())
-    return cargo
+                bundle.models[routine.id] = model
+    pack_reading(view, bundle, readers, config.mail.keys() | config.calendars.keys())
+    return bundle
 
 
-def pack_bots(view: View, cargo: Cargo, names: list[str]) -> None:
+def pack_bots(view: View, bundle: Bundle, names: list[str]) -> None:
     for rank, name in enumerate(names):
-        cargo.add(
+        bundle.add(
             replace(view.bot(name), declared=as_table(view.config.bots[name]), rank=rank, busy_until=None)
         )
 
 
-def pack_reading(view: View, cargo: Cargo, readers: Collection[str], sources: Collection[str]) -> None:
+def pack_reading(view: View, bundle: Bundle, readers: Collection[str], sources: Collection[str]) -> None:
     tables = view.tables
-    cargo.add(
+    bundle.add(
         *(
             read
             for read in (*tables.sources.values(), *tables.mail.values(), *tables.meetings.values())

@@ -8,8 +8,8 @@ from watchbill.config.loading import parse_config, read_toml
 from watchbill.simulation.chaos.answers import make_replies
 from watchbill.simulation.chaos.dice import Dice
 from watchbill.simulation.chaos.edits import Editor
-from watchbill.simulation.chaos.happenings import DAY, Happenings
 from watchbill.simulation.chaos.homes import TOOLS, make_home
+from watchbill.simulation.chaos.steps import DAY, StepGenerator
 from watchbill.simulation.scenario import Scenario, parse_scenario
 from watchbill.simulation.simulator import Simulator
 from watchbill.values import Json
@@ -19,7 +19,7 @@ CLOCK_CHANGES = ("2027-03-14", "2027-03-28", "2027-04-04", "2027-10-03", "2027-1
 
 
 @dataclass(frozen=True, slots=True)
-class Plot:
+class Case:
     table: Json
     """As its file would have it."""
     file: Path
@@ -29,7 +29,7 @@ class Plot:
         return parse_scenario(self.table, self.file)
 
 
-def make_plot(seed: int, own: Path | None = None) -> Plot:
+def make_case(seed: int, own: Path | None = None) -> Case:
     """`own` is a config or a scenario. Without one, the home is generated too."""
     dice = Dice(seed, "plot")
     start = datetime.fromisoformat(dice.one_of(CLOCK_CHANGES)).replace(tzinfo=UTC)
@@ -44,22 +44,22 @@ def make_plot(seed: int, own: Path | None = None) -> Plot:
     scenario = parse_scenario(base, own or file)
     quiet = Simulator(scenario, lambda tick: None)
     config = quiet.config
-    happenings = Happenings(dice, config, int(scenario.duration.total_seconds()))
-    happenings.add_life_and_faults()
+    generator = StepGenerator(dice, config, int(scenario.duration.total_seconds()))
+    generator.add_life_and_faults()
     if not any(step.do == "reconfigure" for step in scenario.steps):
-        happenings.add_reloads(Editor(dice, config, quiet.table, generated=own is None))
+        generator.add_reloads(Editor(dice, config, quiet.table, generated=own is None))
     if own is None:
-        happenings.add_journeys()
+        generator.add_journeys()
     tools = dict.fromkeys(name for bot in config.bots for name in quiet.world.tools_of(config, bot))
-    replies = make_replies(Dice(seed, "replies"), config, list(tools), happenings.mail_ids)
+    replies = make_replies(Dice(seed, "replies"), config, list(tools), generator.mail_ids)
     table = {key: value for key, value in base.items() if key != "expect"} | {
         "seed": seed,
         "invariants": True,
-        "steps": [*base.get("steps", ()), *happenings.steps()],
+        "steps": [*base.get("steps", ()), *generator.steps()],
         # The user's own lasting replies would shadow any after them, and the last one here is lasting too.
         "replies": [*replies[:-1], *base.get("replies", ()), replies[-1]],
     }
-    return Plot(table, file)
+    return Case(table, file)
 
 
 def _read(path: Path, weeks: Json) -> Json:

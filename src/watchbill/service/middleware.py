@@ -23,7 +23,7 @@ def allow_body(request: Request, size: int) -> None:
     request.scope[_BODY_LIMIT] = size
 
 
-class Door:
+class RequestChecks:
     def __init__(self, app: ASGIApp, settings: Callable[[], ServiceConfig]) -> None:
         self._app, self._settings = app, settings
 
