@@ -1,4 +1,4 @@
-"""Outside text on its way to a terminal, and a program's text that was meant for one."""
+"""Strips control characters and escape sequences from untrusted text and from programs' output."""
 
 import re
 

@@ -1,4 +1,4 @@
-"""When a read has to end. A thread cannot be cancelled, so each source stops itself."""
+"""Deadlines for reading a source. A thread cannot be cancelled, so each source stops itself."""
 
 import socket
 import threading

@@ -1,4 +1,4 @@
-"""Who signs in to a mail or calendar server, and with what."""
+"""The user name and the password or token for a mail or calendar server."""
 
 import asyncio
 from contextlib import suppress

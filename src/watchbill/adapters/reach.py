@@ -1,4 +1,4 @@
-"""Holds work to the addresses that it may contact, whichever library opens the connection.
+"""Restricts the network addresses that a home may contact, whichever library opens the connection.
 
 An audit hook sees the very address that a socket is about to connect to. So it comes after name resolution
 and every redirect, and no second lookup can differ. Tasks and `in_thread` carry the guard along.

@@ -1,4 +1,4 @@
-"""Threads for what blocks. Callers bound how much they start at once, and this bounds what they abandon."""
+"""Runs blocking calls on threads, and limits how many hung threads are left behind."""
 
 import asyncio
 import threading

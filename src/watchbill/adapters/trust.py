@@ -1,4 +1,4 @@
-"""Where a login may be sent."""
+"""Which connections may carry credentials: verified TLS, or loopback."""
 
 import ssl
 from ipaddress import ip_address

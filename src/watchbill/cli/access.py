@@ -1,4 +1,4 @@
-"""Carries one operation to a home: through its fleet, through its service if that is up, or on its store."""
+"""Sends one operation to a home: through its fleet, through its service if that is up, or on its store."""
 
 import contextlib
 import sys

@@ -43,7 +43,7 @@ class ModelConfig(Section):
 
     @property
     def provider(self) -> str:
-        """Whose API it is."""
+        """The provider whose API it uses."""
         return self.api.removesuffix("-responses")
 
     @model_validator(mode="after")

@@ -1,4 +1,4 @@
-"""Each document's next moment, soonest first. It follows from the state and is never stored.
+"""The timer queue: each document's next moment, soonest first. It is derived, and never stored.
 
 Equal moments go by table and id. So a workflow's timeout fires before the question beside it expires.
 """

@@ -1,4 +1,4 @@
-"""Each bot: who gets it once it is free, and what it knows."""
+"""The `bot` chart: which waiting work gets a bot once it is free, and the bot's memory."""
 
 from datetime import datetime, timedelta
 

@@ -13,7 +13,7 @@ class Snapshot:
 
 @dataclass(slots=True)
 class Commit:
-    """All of it is stored, or none. Every line has `at`, an ISO time in UTC."""
+    """The changes of one tick, stored atomically. Every line has `at`, an ISO time in UTC."""
 
     tick: int
     """One more than the last committed tick."""

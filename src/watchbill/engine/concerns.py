@@ -1,4 +1,4 @@
-"""Every machine, and the handler of every command. The order means nothing."""
+"""The list of all machines, and the handler of each command. Their order does not matter."""
 
 from watchbill.engine import (
     approvals,

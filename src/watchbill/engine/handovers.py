@@ -1,4 +1,4 @@
-"""Routines changing hands. From release to landing is one commit."""
+"""Passes a routine to another bot. Its release and its arrival are one commit."""
 
 from watchbill.charts.handover import HandoverChart
 from watchbill.config import checks

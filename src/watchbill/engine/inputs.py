@@ -149,7 +149,7 @@ class DraftReply:
 
 @dataclass(frozen=True, slots=True)
 class Remember:
-    """Reads back by id the mail and meetings that the state names and memory lacks."""
+    """Reads back, by id, the mail and meetings whose text is not in memory."""
 
 
 @dataclass(frozen=True, slots=True)

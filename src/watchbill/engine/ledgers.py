@@ -1,4 +1,4 @@
-"""Bounded lists of what must not happen twice, such as mail already seen."""
+"""Bounded lists of digests that prevent duplicates, such as of mail already seen."""
 
 from watchbill.charts.repeats import LedgerChart
 from watchbill.engine import events

@@ -1,4 +1,4 @@
-"""The ingest gate in front of a bot's memory."""
+"""Decides whether a note that a run proposed enters its bot's memory, by the config's `ingest_gate`."""
 
 from collections.abc import Iterator
 

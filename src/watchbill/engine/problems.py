@@ -1,4 +1,4 @@
-"""The one list of problems. Other charts raise trouble, and its end."""
+"""The one list of problems. Other charts open one with `Trouble`, and close it with `Mended`."""
 
 from datetime import datetime
 

@@ -1,4 +1,4 @@
-"""What the state looks like from outside, as JSON. Looking changes nothing."""
+"""Read-only JSON views of the state, for `status`, `brief` and the API."""
 
 from collections.abc import Iterator
 from datetime import datetime

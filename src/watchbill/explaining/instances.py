@@ -1,4 +1,4 @@
-"""The story of each instance of a workflow: a line for each move, with what its steps did."""
+"""The history of each workflow instance: a line for each transition, with what its steps did."""
 
 from datetime import datetime
 
@@ -27,7 +27,7 @@ _DONE = {
 
 
 class _Steps(Runs):
-    """A step's run is told on the line of the move that started it."""
+    """A step's run is described on the line of the transition that started it."""
 
     def _end(self, entry: Entry, record: Json, at: datetime) -> None:
         if record["outcome"] in ("quiet", "notify"):

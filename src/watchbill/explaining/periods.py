@@ -1,4 +1,4 @@
-"""The time that a person asks about, as they type it."""
+"""Parses `why --at`: the minute or the day that a person asks about."""
 
 import re
 from dataclasses import dataclass

@@ -38,7 +38,7 @@ def failing_rule(step: Json) -> str:
 
 
 class Runs:
-    """Adds an entry to `entries` for each run, and for each message that did not simply arrive."""
+    """Adds an entry to `entries` for each run, and for each message that was delayed or not delivered."""
 
     def __init__(self, phrasing: Phrasing, entries: list[Entry]) -> None:
         self.phrasing, self.entries = phrasing, entries

@@ -1,4 +1,4 @@
-"""Python callers can pass what no JSON request could. It is refused here, before it can stop the engine."""
+"""Refuses arguments that are not JSON values, before they can stop the engine."""
 
 import json
 from dataclasses import fields

@@ -1,4 +1,4 @@
-"""What a failing test says about the trace, and the check that keeps a misspelt selection from passing."""
+"""Failure messages for `Simulation.expect`, and the check that refuses a misspelt selection."""
 
 from collections.abc import Mapping, Sequence
 from datetime import datetime

@@ -1,4 +1,4 @@
-"""The simulated home that users' tests drive. Unlike a scenario, it refuses what would change nothing."""
+"""The simulated home that users' tests drive. Unlike in a scenario, a step with no effect is an error."""
 
 import os
 import tomllib

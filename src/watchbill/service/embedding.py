@@ -1,4 +1,4 @@
-"""The mark of a home that a Python program declares. Without the program, its routines would look removed."""
+"""Marks a home that a Python program declares. Without the program, its routines would look removed."""
 
 import json
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""The HTTP server: a bounded number of connections, and none for a client that holds one up."""
+"""The HTTP server. It limits the number of connections, and drops clients that stall."""
 
 import asyncio
 import contextlib

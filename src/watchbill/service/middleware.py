@@ -1,4 +1,4 @@
-"""What every request passes first, the page's and `/healthz` too: its Host, and the size of its body."""
+"""Checks the Host header and the body's size of every request, the page's and `/healthz` too."""
 
 import re
 from collections.abc import Callable

@@ -1,4 +1,4 @@
-"""All that can be asked of a home. The command line, the HTTP API and the library share it."""
+"""Every operation on a home. The command line, the HTTP API and the library share them."""
 
 from collections.abc import Callable, Iterable, Iterator
 from itertools import islice

@@ -1,4 +1,4 @@
-"""Signs that a file is only half saved."""
+"""Detects a config file that is only half saved."""
 
 import os
 from contextlib import suppress

@@ -1,4 +1,4 @@
-"""Allowances of requests that refill evenly over a minute."""
+"""Rate limits: token buckets that refill evenly over a minute."""
 
 from collections.abc import Callable
 

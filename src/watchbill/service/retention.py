@@ -1,4 +1,4 @@
-"""Holds the journal, the history and the threads to their `keep_…` limits."""
+"""Deletes journal, history and threads that are older than their `keep_…` limits."""
 
 import logging
 from datetime import datetime, timedelta

@@ -1,4 +1,4 @@
-"""Where each operation is under `/v1`, and the least role that may use it."""
+"""Each operation's path under `/v1`, and the lowest role that may use it."""
 
 from typing import Literal, NamedTuple
 

@@ -1,4 +1,4 @@
-"""Crashes that wait for a commit or an effect, in place of a time."""
+"""Simulated crashes that happen at the nth commit or effect, and not at a set time."""
 
 from dataclasses import dataclass
 from datetime import timedelta

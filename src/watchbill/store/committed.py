@@ -44,7 +44,7 @@ class Tail(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Committed:
-    """All but the documents. It never changes, so it can be read while the writer goes on."""
+    """A commit's files and lines, without its documents. It is immutable, so readers need no lock."""
 
     home: Path
     stamp: Stamp

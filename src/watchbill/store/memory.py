@@ -14,7 +14,7 @@ Batch = tuple[int, list[Json]]
 
 
 class MemoryStore:
-    """It keeps the very dicts and lists that it is given: do not change them after a commit."""
+    """It keeps the dicts and lists that it is given without a copy: do not change them after a commit."""
 
     def __init__(self, *, keep_journal: bool = True) -> None:
         self._keep_journal = keep_journal

@@ -1,4 +1,4 @@
-"""A backup knows nothing of what came after it. This takes that from the home that it is restored into."""
+"""Adjusts a backup for what the home has done since: its moves, and the slots that have run."""
 
 from collections.abc import Iterable
 from datetime import datetime

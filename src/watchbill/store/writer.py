@@ -48,7 +48,7 @@ def create_store(home: Path, snapshot: Snapshot) -> None:
 
 
 class Writer:
-    """Its maker holds the home's lock. After an error, only the disk knows the state: make a new one."""
+    """The caller holds the home's lock. After an error its state is unknown, so make a new one."""
 
     def __init__(self, home: Path) -> None:
         """Finishes or undoes whatever was cut off."""

@@ -1,4 +1,4 @@
-"""Schedules that the first stored format took, and that are now refused as ambiguous."""
+"""Rewrites schedules that format 1 accepted, and that are now refused as ambiguous."""
 
 from typing import Any
 

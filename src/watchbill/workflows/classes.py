@@ -1,4 +1,4 @@
-"""A python-statemachine class, described as the library describes a file. It is never started."""
+"""Reads a python-statemachine class into the same description as a chart file. It is never started."""
 
 import inspect
 import re

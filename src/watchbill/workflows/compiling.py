@@ -1,4 +1,4 @@
-"""From a definition to a `Chart` that only names its guards and actions, as the built-in ones do."""
+"""Compiles a user's chart into a `Chart` that only names its guards and actions, like a built-in one."""
 
 import keyword
 import re

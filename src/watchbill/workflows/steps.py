@@ -1,4 +1,4 @@
-"""The vocabulary: each step starts as its state is entered, and ends in an event."""
+"""The kinds of step. Each starts as its state is entered, and ends in an event."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""What a source has made of its calendars, so that a check of unchanged ones parses nothing."""
+"""Caches parsed calendars, so that a check of unchanged ones parses nothing."""
 
 import hashlib
 import re

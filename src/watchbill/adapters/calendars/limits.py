@@ -1,4 +1,4 @@
-"""Refuses an event whose expansion would give wrong times, and stops one that takes long."""
+"""Refuses an event whose recurrence would give wrong times, and stops an expansion that takes too long."""
 
 import sys
 from calendar import monthrange

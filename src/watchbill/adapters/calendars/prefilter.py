@@ -1,4 +1,4 @@
-"""Sets aside the series that lie far from the days asked for, by their text. Parsing costs far more."""
+"""Skips event series far from the days asked for, by a scan of their text. Parsing costs far more."""
 
 import re
 from collections.abc import Iterable

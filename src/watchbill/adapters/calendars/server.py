@@ -1,4 +1,4 @@
-"""One visit to a calendar's server. The address may be a secret, so a cause names only its host."""
+"""One check's requests to a calendar server. The address may be a secret, so errors name only its host."""
 
 import logging
 import re

@@ -68,7 +68,7 @@ def _in_parts(service: NotifyBase, title: str, text: str, link: str) -> list[tup
 
 
 class _Watch(logging.Handler):
-    """Apprise says only whether a message went. The cause is in the answers that it got."""
+    """Apprise says only whether a message was sent, so this watches the responses for the cause."""
 
     def __init__(self, service: NotifyBase) -> None:
         super().__init__()

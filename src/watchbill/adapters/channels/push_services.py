@@ -1,4 +1,4 @@
-"""What is particular to some of Apprise's services: who would get a message, and what a text could set off.
+"""Special cases for some of Apprise's services: recipients, mentions, link previews and length.
 
 It imports Apprise, so the service's own process should not import it.
 """

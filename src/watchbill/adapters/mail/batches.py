@@ -21,7 +21,7 @@ def digest(content: bytes) -> str:
 
 
 class Withheld(UnreadableMail):
-    """The mailbox would not give it this time. Unlike a malformed message, it is worth another try."""
+    """The mailbox refused this message for now. Unlike a malformed one, it is worth another try."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -109,7 +109,7 @@ class Batch:
 
 
 class Recaller:
-    """Opens messages again. One that is left out counts as gone, so there is no partial answer.
+    """Reads known messages again. One that is left out counts as gone, so there is no partial answer.
 
     Instead, what was opened before the time ran out is kept for the next try.
     """

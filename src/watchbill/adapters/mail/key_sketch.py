@@ -1,4 +1,4 @@
-"""Which messages a mailbox on disk held, in a few kilobytes however many there were.
+"""A sketch of which messages a mailbox on disk held, in a few kilobytes however many there were.
 
 The cursor holds an invertible Bloom lookup table of their keys. Set against the table of the messages that
 are there now, it gives back the keys of those that came or went, for up to about 300 of them. A process also

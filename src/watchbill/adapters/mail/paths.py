@@ -1,4 +1,4 @@
-"""All the mail at a path, whether that is a Maildir, an mbox or a single message."""
+"""Reads all the mail at a path, whether that is a Maildir, an mbox or a single message."""
 
 import math
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""What a server's error means: a failure of some kind, or that it wants to be asked another way."""
+"""Classifies a server's error: a failure, or a sign that the request must take another form."""
 
 import re
 from collections.abc import Iterator

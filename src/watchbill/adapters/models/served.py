@@ -1,4 +1,4 @@
-"""A model behind an HTTP API, asked in whatever way its server turns out to accept."""
+"""A model behind an HTTP API. It adapts its requests to what the server accepts."""
 
 import secrets
 from dataclasses import replace

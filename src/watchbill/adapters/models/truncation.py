@@ -18,7 +18,7 @@ _MOST_TOKENS = re.compile(r"[A-Za-z]{1,5}|\S")
 
 
 class Context:
-    """What one server's counts have shown of its context."""
+    """What is known of one server's context size, from its token counts."""
 
     def __init__(self) -> None:
         self.may_cut = False

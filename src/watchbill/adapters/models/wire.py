@@ -1,4 +1,4 @@
-"""What the HTTP APIs have in common: the choices that a request leaves open, and the words of a reply."""
+"""What the HTTP model APIs share: request options, and helpers that read a reply."""
 
 import json
 from collections.abc import Callable, Iterable
@@ -22,7 +22,7 @@ _ENDS_IN_CALLS = ("tool_calls", "tool_call", "tool_use", "function_call")
 
 @dataclass(frozen=True, slots=True)
 class Dialect:
-    """How one server wants to be asked. It starts from the config, and follows the server's refusals."""
+    """The request options that one server accepts. They start from the config, and follow its refusals."""
 
     api: str
     schema: Literal["enforced", "any_json", "in_words"] = "enforced"
@@ -36,7 +36,7 @@ class Dialect:
 
 @dataclass(frozen=True, slots=True)
 class Wire:
-    """One API. It only translates."""
+    """Translates requests and replies to and from one API's JSON."""
 
     path: str
     answer: str

@@ -1,4 +1,4 @@
-"""What holds for every toolset: the config's word on each tool, and limits on what comes back."""
+"""Wraps any toolset: applies the config's settings for each tool, and limits its results."""
 
 import asyncio
 import json

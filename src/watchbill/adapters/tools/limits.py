@@ -1,4 +1,4 @@
-"""What a tool or its server may take."""
+"""Limits of time and size for tools and their servers."""
 
 CONNECT_SECONDS = 60.0
 """To start or reach a server. Listing its tools may take as long again."""

@@ -1,4 +1,4 @@
-"""How often a routine or a thread has lately had an incident."""
+"""Counts the recent incidents of a routine or a thread, so that a flood of them is muted."""
 
 from datetime import datetime
 

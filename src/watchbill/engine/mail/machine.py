@@ -1,4 +1,4 @@
-"""Which mails hear an event, their timers and their guards."""
+"""The `mail` chart's guards and timers, and which mails hear each event."""
 
 from datetime import datetime
 

@@ -1,4 +1,4 @@
-"""What travels between two homes: declarations and state, and never a connection or its secret."""
+"""The contents of a move: declarations and state, and never a connection or its secret."""
 
 from collections.abc import Collection
 from dataclasses import dataclass, field, replace
@@ -20,7 +20,7 @@ from watchbill.values import Json
 
 @dataclass(kw_only=True)
 class Bundle:
-    """A stored format, inside an archive. A receipt is a bundle too: what the destination gives back."""
+    """A stored format, inside an archive. The receipt that a destination gives back is one too."""
 
     move: str
     origin: str

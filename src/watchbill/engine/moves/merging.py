@@ -1,4 +1,4 @@
-"""Hands each of another home's documents to its chart here, so that nothing that either did is done again."""
+"""Merges another home's documents into this one's, so that no work of either is repeated."""
 
 from dataclasses import replace
 

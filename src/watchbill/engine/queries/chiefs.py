@@ -1,4 +1,4 @@
-"""Who answers for whom."""
+"""Which chief is in charge of a bot, and the ids of chiefs' threads and of rooms."""
 
 from watchbill.config.home import Config
 

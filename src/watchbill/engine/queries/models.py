@@ -1,4 +1,4 @@
-"""What every model's result goes through: it is billed, judged, and says whether the model is up."""
+"""Handles any model's result: bills it, checks the reply, and reports whether the model is up."""
 
 from watchbill.engine.effects import Billed, CallModel
 from watchbill.engine.events import Charged, Event, Trouble

@@ -1,4 +1,4 @@
-"""When a routine is due. Pure arithmetic: what to do about a slot is the chart's business."""
+"""When a routine is due. Pure arithmetic: the chart decides what to do about a slot."""
 
 from dataclasses import dataclass
 from datetime import datetime, timedelta, tzinfo

@@ -1,4 +1,4 @@
-"""What a run's model is told first."""
+"""The system prompt of a run."""
 
 from watchbill.engine.queries.bots import lately_told
 from watchbill.engine.queries.chiefs import is_room

@@ -1,4 +1,4 @@
-"""A home, its bots and routines, and their changes of owner and place."""
+"""The documents of a home, its bots and routines, and of handovers and moves."""
 
 from dataclasses import dataclass, field
 from datetime import date, datetime
@@ -111,7 +111,7 @@ class Routine(Document):
 
 @dataclass(slots=True, kw_only=True)
 class Handover(Document):
-    """Its id is the routine's."""
+    """A routine on its way to another bot. Its id is the routine's."""
 
     table = "handovers"
     to: str
@@ -121,7 +121,7 @@ class Handover(Document):
 
 @dataclass(slots=True, kw_only=True)
 class Move(Document):
-    """Both homes keep one, under the same id."""
+    """A move between two homes. Each keeps one, under the same id."""
 
     table = "moves"
     began: datetime
@@ -134,7 +134,7 @@ class Move(Document):
     routines: dict[str, str] = field(default_factory=dict)
     """Each routine's id in the source → its id here."""
     were_here: list[str] = field(default_factory=list)
-    """Those that this home declared alike."""
+    """The routines that this home had already declared, with the same keys."""
     bots: list[str] = field(default_factory=list)
     declared_bots: list[str] = field(default_factory=list)
     """Those that this home did not declare."""

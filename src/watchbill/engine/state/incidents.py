@@ -48,7 +48,7 @@ class FailedThread(Document):
 
 @dataclass(slots=True, kw_only=True)
 class Streak(Document):
-    """When a thread, or a routine's threads, lately had incidents that were not muted."""
+    """The times of a thread's or a routine's recent incidents, other than muted ones."""
 
     table = "streaks"
     times: list[datetime]

@@ -1,4 +1,4 @@
-"""What is wrong just now, and the events that must not count twice."""
+"""The documents of open problems, and of event ids that were already seen."""
 
 from dataclasses import dataclass, field
 from datetime import datetime

@@ -1,4 +1,4 @@
-"""Runs, the workflows that they stand in, and what they send and propose."""
+"""The documents of runs, workflow instances and steps, questions, messages and notes."""
 
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -195,7 +195,7 @@ class Request(Document):
 
 @dataclass(slots=True, kw_only=True)
 class Instance(Document):
-    """Where a run stands in a user's chart. Its id is the run's."""
+    """A run's state in a user's chart. Its id is the run's."""
 
     table = "instances"
     data: Json = field(default_factory=dict)

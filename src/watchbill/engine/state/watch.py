@@ -80,7 +80,7 @@ class KeptMeeting(Read):
 
 @dataclass(slots=True, kw_only=True)
 class Ledger(Document):
-    """Digests of the newest things that must not happen twice."""
+    """Digests of the newest mail that was seen or drafted for, so that none is handled twice."""
 
     table = "ledgers"
     digests: list[str] = field(default_factory=list)

@@ -1,1 +1,1 @@
-"""Instances of users' own statecharts. Each is followed by a run, and its steps are runs too."""
+"""Instances of users' own statecharts. Each has a run of its own, and so do its working steps."""

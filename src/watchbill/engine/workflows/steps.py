@@ -1,4 +1,4 @@
-"""Each step of an instance. It ends by falling due, so one timer serves them all."""
+"""The `workflow-step` chart. A step hands in its result when its timer fires, whatever its kind."""
 
 import json
 from contextlib import suppress

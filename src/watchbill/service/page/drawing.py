@@ -58,7 +58,7 @@ class Drawing:
 
 @dataclass(slots=True)
 class _Bundle:
-    """One state's arrows on one side."""
+    """The arrows that leave one state on one side."""
 
     source: Shape
     side: int

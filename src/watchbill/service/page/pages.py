@@ -1,4 +1,4 @@
-"""What each address shows, and what each button does. Only a button changes anything."""
+"""The handlers of the page's addresses and buttons. Only a button changes anything."""
 
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
@@ -85,7 +85,7 @@ async def _routine(visit: Visit) -> Response:
 
 
 def _flows(visit: Visit, name: str, live: list[Json]) -> list[tuple[list[str], Drawing]]:
-    """The routine's workflow, once for each state in which instances stand."""
+    """The routine's workflow, once for each state that has instances."""
     spec = visit.operations.driver.engine.view.specs.get(name)
     if not (spec and spec.workflow):
         return []

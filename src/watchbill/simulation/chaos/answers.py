@@ -1,4 +1,4 @@
-"""The script of a seed: models that fail, hang, babble, overspend, and call what they may not."""
+"""Generates a seed's replies: models that fail, hang, talk nonsense, overspend, or call forbidden tools."""
 
 from collections.abc import Iterator, Sequence
 

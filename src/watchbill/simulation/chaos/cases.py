@@ -1,4 +1,4 @@
-"""A whole scenario from a seed, for a generated home or for the user's own."""
+"""Generates a test case, which is a whole scenario, for a generated home or for the user's own."""
 
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta

@@ -1,4 +1,4 @@
-"""A simulator that holds the engine to the invariants after every tick."""
+"""A simulator that checks the invariants after every tick."""
 
 from collections.abc import Callable
 from datetime import datetime, timedelta

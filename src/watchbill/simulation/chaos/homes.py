@@ -1,4 +1,4 @@
-"""A config from a seed."""
+"""Generates a home's config from a seed."""
 
 from datetime import datetime, timedelta
 

@@ -1,4 +1,4 @@
-"""The steps of a seed: what the world, the person and the machine do to a home."""
+"""Generates a seed's scenario steps: what the world, the person and the machine do to a home."""
 
 from collections.abc import Callable, Iterator
 from typing import get_args

@@ -1,4 +1,4 @@
-"""Plays a case with the invariants on, counts what happened, and cuts a failing one down."""
+"""Plays a case with the invariants on, counts what happened, and shrinks a case that fails."""
 
 from collections import Counter
 from collections.abc import Callable, Iterator

@@ -1,4 +1,4 @@
-"""All that a read-and-draft run can do."""
+"""The only tools that a read-and-draft run has."""
 
 from pydantic import Field
 

@@ -1,4 +1,4 @@
-"""Routines on the person's word. A model can schedule only prompts, and only with the `notify` grant."""
+"""Tools that manage routines. A model can schedule only prompts, and only with the `notify` grant."""
 
 import json
 import shlex

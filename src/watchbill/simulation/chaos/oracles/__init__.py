@@ -1,1 +1,1 @@
-"""The invariants. Each oracle keeps its own books, and asks none of the engine's guards."""
+"""The invariants. Each oracle keeps its own record of what happened, and calls no guard of the engine."""

@@ -1,4 +1,4 @@
-"""What an oracle may go by: the config, each tick's inputs and trace, what is committed, and the world."""
+"""What an oracle may read: the config, each tick's inputs and trace, what is committed, and the world."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -29,7 +29,7 @@ class Violation(WatchbillError):
 
 
 class Evidence:
-    """As of the latest tick that was committed. One that a crash lost never happened."""
+    """The facts as of the latest committed tick. A tick that a crash lost does not count."""
 
     tick: Tick
     now: datetime
