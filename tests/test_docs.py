@@ -98,12 +98,31 @@ def test_the_shell_check_finds_what_does_not_exist():
     assert list(unknown_words(script)) == ["--loud", "fly"]
 
 
-@pytest.mark.parametrize("page", PAGES)
-def test_relative_links_resolve(page):
-    prose = re.sub(r"`[^`\n]*`", "", FENCE.sub("", PAGES[page]))
+def prose_of(file):
+    return FENCE.sub("", file.read_text(encoding="utf-8"))
+
+
+def resolves(link, page):
+    target = page.parent / unquote(link.path) if link.path else page
+    if not (target.exists() and link.fragment):
+        return target.exists()
+    headings = re.findall(r"^#+ (.*)", prose_of(target), re.MULTILINE)
+    return [re.sub(r"[^\w -]", "", it.lower()).replace(" ", "-") for it in headings].count(link.fragment) == 1
+
+
+@pytest.mark.parametrize("page", [*PAGES, "CHANGELOG.md"])
+def test_relative_links_lead_to_a_file_and_to_one_heading(page):
+    prose = re.sub(r"`[^`\n]*`", "", prose_of(ROOT / page))
     links = map(urlsplit, re.findall(r'(?:\]\(|\bsrc=")([^)"\s]+)', prose))
-    paths = [unquote(link.path) for link in links if not link.scheme]
-    assert [path for path in paths if not ((ROOT / page).parent / path).exists()] == []
+    assert [link.geturl() for link in links if not (link.scheme or resolves(link, ROOT / page))] == []
+
+
+def test_the_architecture_lists_the_layers_that_are_enforced():
+    contracts = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["tool"]["importlinter"]
+    layers = [re.findall(r"watchbill\.(\w+)", layer) for layer in contracts["contracts"][0]["layers"]]
+    section = PAGES["docs/architecture.md"].partition("\n## Layers")[2].partition("\n## ")[0]
+    rows = re.findall(r"^\| (`.*?) \|", section, re.MULTILINE)
+    assert [re.findall(r"`(\w+)`", row) for row in rows] == layers
 
 
 def usages(command, words=()):
