@@ -46,5 +46,5 @@ def test_every_rehearsing_command_takes_home_after_its_name(home):
 def test_charts_are_the_homes_own_if_it_has_a_config(home, monkeypatch):
     monkeypatch.setattr("watchbill.config.home.charts_of", lambda config: {"mine": CHARTS["note"]})
     export = ("charts", "--out", home / "out", "--json", "--home")
-    assert watchbill(None, *export, home).json() == [str(home / "out/mine.mmd")]
-    assert len(watchbill(None, *export, home / "empty").json()) == len(CHARTS)
+    assert watchbill(None, *export, home).json() == [str(home / "out/mine.mmd"), str(home / "out/system.mmd")]
+    assert len(watchbill(None, *export, home / "empty").json()) == len(CHARTS) + 1

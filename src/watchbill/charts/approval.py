@@ -33,6 +33,9 @@ class ApprovalChart(BuiltInChart):
         "person_approves": "the person approved it",
         "wants_words": "it asks for an answer in words",
     }
+    settings = {
+        "too_late": "After `limits.approval_expiry`, or a workflow's timeout.",
+    }
     actions = {
         "tell_person": does("Sends the question, with the commands that decide it.", "tell"),
         "refuse_as_expired": passes("Refuses the command."),

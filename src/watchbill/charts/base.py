@@ -51,8 +51,13 @@ def passes(text: str, raises: str = "") -> Action:
 
 
 class BuiltInChart(Chart):
-    """Declares all that a step can cause. `wiring.py` says who hears the events that leave the chart."""
+    """Declares all that a step can cause. `wiring.py` says who hears the events that leave the chart.
 
+    In the texts, backticks are for settings alone. The diagrams add each one's default.
+    """
+
+    settings: ClassVar[dict[str, str]] = {}
+    """Guard → how the config decides it."""
     actions: ClassVar[dict[str, Action]] = {}
     timers: ClassVar[dict[str, str]] = {}
     """Event → when it is due. A timer runs only in the states that take its event.

@@ -53,6 +53,9 @@ class BriefChart(BuiltInChart):
         "day_turned": "the day had turned since it last looked",
         "checks_runs": "the briefing routine checks runs",
     }
+    settings = {
+        "checks_runs": 'Its `checks` has "runs".',
+    }
     actions = {
         "build_rows": passes("Builds its four sections. No model is asked.", "look"),
         "look_on": does("Looks at the same rows again.", "look"),
@@ -105,6 +108,11 @@ class MorningChart(BuiltInChart):
         "brief_empty": "there was nothing on the brief, and no mail waited to be sorted",
         "still_sorting": "the watch was still reading or sorting",
         "grace_over": "the sorting had had its extra time",
+    }
+    settings = {
+        "plan_outdated": "By `morning` and `timezone`.",
+        "too_late": "By the briefing routine's `max_late`.",
+        "grace_over": "It has `limits.morning_grace`.",
     }
     actions = {
         "plan_next": does("Plans the next morning."),

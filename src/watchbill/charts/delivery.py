@@ -50,6 +50,14 @@ class DeliveryChart(BuiltInChart):
         "hold_changed": "its quiet hours or its channel had changed",
         "wait_too_long": "its wait had been planned under a clock that was ahead",
     }
+    settings = {
+        "too_many_waiting": "`limits.max_waiting_messages` may.",
+        "stale": "After `limits.message_expiry`, unless the message has an end of its own.",
+        "quiet_hours": "By `quiet_hours`.",
+        "urgent": "By its routine's `urgent`.",
+        "hold_changed": "By `quiet_hours`.",
+        "wait_too_long": "It ends more than `limits.message_expiry` from now.",
+    }
     actions = {
         "go_on": stores("Goes on at once.", "go"),
         "make_room": does("Has the oldest of `limits.max_waiting_messages` given up.", "messages_crowded"),

@@ -71,6 +71,11 @@ class HandoverChart(BuiltInChart):
         "run_unfinished": "the routine had an unfinished run",
         "one_on_at_a_time": "a briefing routine landed on the assistant while another one was on",
     }
+    settings = {
+        "with_former_lead": "By `bots.*.chief`.",
+        "file_names_another": "By the routine's `bot`.",
+        "one_on_at_a_time": "By `bots.*.assistant`.",
+    }
     actions = {
         "pin_owner": passes(
             "Keeps the routine on that bot, even if the proactive one changes.", "owner_pinned"

@@ -45,6 +45,10 @@ class HomeChart(BuiltInChart):
         "for_brief": "the work was done for the brief",
         "has_result": "the run was a task's, a heartbeat's or a workflow's",
     }
+    settings = {
+        "new_assistant": "By `kind` and `bots.*.assistant`.",
+        "active_in_future": "By more than `limits.clock_error`.",
+    }
     actions = {
         "report_freeze": does("Notes the move, and lists the freeze as a problem.", "trouble"),
         "refuse": passes("Refuses the command."),
@@ -68,7 +72,7 @@ class HomeChart(BuiltInChart):
         "correct_activity": stores("Moves the person's last activity back to now."),
         "add_spending": stores("Adds to the day's spending, which `daily_cost` caps."),
         "count_work": stores("Counts it for the morning push."),
-        "count_result": passes("Counts it, so that a check of `runs` finds something new."),
+        "count_result": passes("Counts it, so that a check of runs finds something new."),
         "remember_sender": stores("Keeps the last 50 dismissed senders for 30 days."),
         "merge_home": stores("Adds the other home's dismissed senders, and its zone if this one has none."),
     }
@@ -101,6 +105,9 @@ class BotChart(BuiltInChart):
         "turn_recovered": "a report turn succeeded, after the person had heard of one that failed",
         "still_needed": "a routine that stays names it",
         "orphaned": "it was no longer declared",
+    }
+    settings = {
+        "still_needed": "As its `bot` or its `gate`.",
     }
     actions = {
         "hold": does("Counts as busy for that long."),

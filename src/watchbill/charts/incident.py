@@ -61,6 +61,11 @@ class IncidentChart(BuiltInChart):
         "chief_spoke": "the chief had something to say",
         "chief_did_something": "the chief had retried it, or assigned it anew",
     }
+    settings = {
+        "too_frequent": "`limits.incidents_per_window` within `limits.incident_window`.",
+        "chiefs_own": "By `bots.*.chief`.",
+        "chief_on_duty": "By `bots.*.team` or `bots.*.reports_to`. The chief is not hidden, and no agent.",
+    }
     actions = {
         "count": does("Counts towards `limits.incidents_per_window`.", "incident_counted"),
         "note_muted": does("Records that nobody is told."),
@@ -127,6 +132,10 @@ class FailedThreadChart(BuiltInChart):
         "is_workflow": "the run was an instance of a workflow",
         "result_unknown": "the run was cut off, and its result is unknown",
         "routine_not_idle": "its routine was paused, gone, or at work again",
+    }
+    settings = {
+        "in_reach": "By `bots.*.team` or `bots.*.reports_to`.",
+        "retries_left": "It has `limits.thread_retries`.",
     }
     actions = {
         "keep_failure": does("Keeps the run, to go on from it."),

@@ -121,6 +121,12 @@ class MailChart(BuiltInChart):
         "shown_elsewhere": "the other home showed it in the brief",
         "sorted_here": "this home had sorted it already",
     }
+    settings = {
+        "has_helpers": "By `helpers`.",
+        "for_brief": '`deliver` is "brief".',
+        "daily_cap_reached": "By `daily_cost`.",
+        "too_old": "For `limits.keep_in_brief`.",
+    }
     actions = {
         "take_text_in": stores("Keeps its id, and holds its text in memory."),
         "take_text": passes("Holds its text in memory."),

@@ -27,6 +27,9 @@ class NoteChart(BuiltInChart):
         "tainted": "the run was confined, had a call refused, or was blocked",
         "gate_agrees": "the callable returned a true value",
     }
+    settings = {
+        "own_gate": '`ingest_gate` is set, and is not "builtin".',
+    }
     actions = {
         "ask_gate": does("Calls `ingest_gate`."),
         "remember": does("Adds it to its bot's memory.", "note_admitted"),

@@ -26,6 +26,9 @@ class SeenEventChart(BuiltInChart):
         "was_taken": "a routine or an instance took it",
         "full": "as many ids were kept as may be",
     }
+    settings = {
+        "full": "`limits.max_event_ids` may be.",
+    }
     actions = {
         "make_room": does("Has the oldest of `limits.max_event_ids` forgotten.", "ids_crowded"),
         "take_over": TAKE_OVER,

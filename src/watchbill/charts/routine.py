@@ -177,6 +177,7 @@ class RoutineChart(BuiltInChart):
     reviews = ("mail",)
     own_events = {
         "fire": "One slot is to run.",
+        "retry": "Its bot has become free.",
         "checked": "Its sources, or its gate and checklist, have been read.",
         "run_ended": "The run that it was waiting for has ended.",
         "instance_ended": "One of its parallel instances has ended.",
@@ -255,6 +256,37 @@ class RoutineChart(BuiltInChart):
         "declared_here": "this home declares it too",
         "new_assistant": "that bot is an assistant to which it had not been offered",
     }
+    settings = {
+        "is_watch": "It has `checks`.",
+        "is_heartbeat": "It has a `checklist`.",
+        "on_time": "The newest slot is at most `limits.on_time` old.",
+        "catch_up_last": '`catch_up` is "last".',
+        "catch_up_all": '`catch_up` is "all".',
+        "too_late": "Older than both `max_late` and `limits.on_time`.",
+        "queued_too_late": "Older than both `max_late` and `limits.on_time`.",
+        "waited_too_late": "Older than both `max_late` and `limits.on_time`.",
+        "outside_hours": "By `active_hours`. Never for a run by hand.",
+        "hours_ended": "By `active_hours`.",
+        "overlap_queues": '`overlap` is "queue", or the slot came from its `on`.',
+        "overlap_parallel": 'It has a `workflow`, and `overlap` is unset or "parallel".',
+        "instances_full": "It may have `limits.max_instances`.",
+        "busy": "Its `gate` or `gate_call` if it has one, or else its bot. A command or a call needs no bot.",
+        "waited_enough": "A heartbeat: `limits.max_deferrals` times. A task: `limits.busy_wait`.",
+        "nothing_new": "Only for a watch. A meeting waits from `limits.prep` before its start.",
+        "items_wait": "Only for a watch. A meeting waits from `limits.prep` before its start.",
+        "throttle": "A watch has `limits.runs_per_day`.",
+        "needs_repeat": 'A period of its own: `catch_up` is "all", and the run was cut off.',
+        "looping": "They may for `limits.max_rounds`.",
+        "clock_was_wrong": "By more than `limits.clock_error`.",
+        "held_by_clock": "By more than `limits.clock_error`.",
+        "planned_too_far": "By more than `limits.clock_error`.",
+        "last_slot_ahead": "By more than `limits.clock_error`.",
+        "expired": "At its `expires`.",
+        "one_on_at_a_time": 'A briefing routine has `checks`, and its `deliver` is "brief".',
+        "withdrawn": 'In a team home, `kind` is "team".',
+        "bot_changed": "By its `bot`.",
+        "schedule_changed": "Its zone is its `timezone`, or else the home's.",
+    }
     actions = {
         "pass_slots": does("Makes one check of all the slots that are due."),
         "merge_slots": stores("Makes one check of all the slots that are due.", "fire"),
@@ -303,8 +335,8 @@ class RoutineChart(BuiltInChart):
         ),
         "note_outcome": does("Counts the outcome, and announces the ending.", "outcome triggered"),
         "back_off": does(
-            "Waits `limits.backoff` times 2^(failures - 1), give or take `limits.backoff_jitter` of that, "
-            "and at most `limits.max_backoff`."
+            "Waits `limits.backoff` times 2^(failures - 1), at most `limits.max_backoff`. Jitter then adds "
+            "or takes up to `limits.backoff_jitter` of that, within the same cap."
         ),
         "clear_failures": stores("Ends its streak of failures, and the problems that go with it.", "mended"),
         "report_blocked": does("Lists that as a problem.", "trouble"),

@@ -259,6 +259,31 @@ class RunChart(BuiltInChart):
         "stalled": "it had shown no activity for too long",
         "picked_up_before": "a crash had cut it off before",
     }
+    settings = {
+        "follows_workflow": "Its routine has a `workflow`.",
+        "over_own_budget": "By `max_cost` and `max_tokens`.",
+        "no_room": "`limits.max_running` may be.",
+        "stranger_meets_agent": 'Never if `access` is "grant".',
+        "uses_tool_servers": "Those in `bots.*.tools`. Never under read-and-draft, or for an agent.",
+        "runs_agent": '`models.*.api` is "command".',
+        "only_reads": '`access` is "read-and-draft".',
+        "attempt_left": "A task or a step with `retry` has `retry.attempts` in all.",
+        "daily_cap_reached": "By `daily_cost`. Only for a run with a model.",
+        "over_budget": "By `max_cost`, `max_tokens` and `daily_cost`.",
+        "out_of_steps": "It has `limits.max_steps`.",
+        "call_outside_access": '`access` is "read-and-draft", as for a watch of mail or calendars.',
+        "call_above_grant": '`grant`, or in a conversation `bots.*.grant`, is "notify" or "question".',
+        "call_needs_person": 'It writes and `grant` is "review", its tool asks, or it was cut off before.',
+        "may_park": '`grant` is above "notify", and the run is not read-and-draft.',
+        "only_sentinel": "Besides `sentinel`, fewer than `limits.shortest_finding` characters.",
+        "repeats_finding": "Within `limits.repeat_finding`.",
+        "for_brief": '`deliver` is "brief".',
+        "passing": "Not if the server asks for a wait above `limits.usage_limit_wait`.",
+        "retry_left": "A run has one, unless it is a watch's or has `retry`.",
+        "limit_resets_soon": "Within `limits.usage_limit_wait`, and it has not waited three times yet.",
+        "over_time_limit": "For `time_limit`, or else `limits.time_limit`.",
+        "stalled": "For `stall`, or else `limits.stall`.",
+    }
     actions = {
         "open_thread": stores("Writes its instructions and its request to its thread."),
         "go_on": stores("Goes on at once.", "go"),
@@ -323,8 +348,8 @@ class RunChart(BuiltInChart):
         "give_up_repeat": does("Fails, as its result stays unknown."),
         "note_unknown_result": does("Tells the model not to repeat the call."),
         "wait_for_attempt": does(
-            "Waits its `retry`'s wait times factor^(failed attempts - 1), give or take its jitter, "
-            "and at most its max_wait. A server that asks for longer gets it."
+            "Waits `retry.wait` times `retry.factor`^(failed attempts - 1), give or take `retry.jitter` of "
+            "that, and at most `retry.max_wait`. A server that asks for longer gets it."
         ),
         "wait_to_retry": does(
             "Waits as long as the server asks, or else `limits.retry_wait`, or `limits.rate_limit_wait` "

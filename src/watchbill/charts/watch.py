@@ -29,7 +29,7 @@ class SetupChart(BuiltInChart):
 
     kept_states = ("done",)
     timers = {"look": "`limits.probe_wait` after a probe failed, or later if the server asks."}
-    own_events = {"probed": "A source has answered, or all have failed."}
+    own_events = {"look": "The config was read.", "probed": "A source has answered, or all have failed."}
     on_result = passes("The probe's answer.", "probed")
     meanings = {
         "has_own_watch": "the home already has a briefing routine, or one named watch",
@@ -40,12 +40,16 @@ class SetupChart(BuiltInChart):
         "source_reached": "a source answered",
         "probe_cut_off": "a stop had cut its probe off",
     }
+    settings = {
+        "personal_home": '`kind` is "personal".',
+        "has_sources": "By `bots.*.apps`.",
+    }
     actions = {
         "probe_sources": does("Tries to reach the proactive bot's mail and calendars."),
         "probe_later": does("Lists the source as a problem, and plans the next probe.", "trouble"),
         "cancel_effect": does("Gives up the probe."),
         "forget_trouble": does("Ends the problem of a failed probe.", "mended"),
-        "create_watch": does("Declares the routine `watch` in the store.", "declare"),
+        "create_watch": does("Declares the default watch in the store.", "declare"),
         "look_again": LOOK_AGAIN,
     }
 
@@ -99,6 +103,9 @@ class SourceChart(BuiltInChart):
         "reading_back": "they were being read back already",
         "points_elsewhere": "this home's account of that name is another mailbox",
         "orphaned": "it or its watch was no longer declared",
+    }
+    settings = {
+        "nothing_changed": "Never if a calendar lists over `limits.max_meetings`.",
     }
     actions = {
         "take_place": stores("Starts with the mail of the last `limits.first_mail`.", "check"),

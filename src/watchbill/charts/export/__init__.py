@@ -1,17 +1,19 @@
-"""Pictures and tables of a chart, made from its declaration.
+"""Pictures and tables of a chart, and of the wiring between charts, made from their declarations.
 
 python-statemachine's own exporters leave out the guards of targetless transitions and the order in which
 transitions are tried. Without those a reader cannot predict the engine.
 """
 
-from collections.abc import Mapping
 from typing import Literal
 
 from watchbill.charts.base import Chart
-from watchbill.charts.export.graphviz import to_dot, to_svg
+from watchbill.charts.export import system
+from watchbill.charts.export.graphviz import to_dot
 from watchbill.charts.export.markdown import to_markdown
 from watchbill.charts.export.mermaid import to_mermaid
-from watchbill.charts.export.outline import outline
+from watchbill.charts.export.notes import Defaults, notes_on
+from watchbill.charts.export.outline import declarations, outline
+from watchbill.charts.export.picture import to_svg
 from watchbill.errors import InputError
 
 Format = Literal["mermaid", "dot", "svg", "md"]
@@ -19,21 +21,40 @@ SUFFIXES: dict[Format, str] = {"mermaid": ".mmd", "dot": ".dot", "svg": ".svg", 
 
 
 def render(
-    chart: type[Chart], format: Format, *, current: str | None = None, docs: Mapping[str, str] | None = None
+    chart: type[Chart], format: Format, *, current: str | None = None, defaults: Defaults | None = None
 ) -> str:
-    """The chart as text. `current` is a stored state to light; `docs` explains actions by name, in `md`.
+    """The chart as text. `current` is a stored state to light.
 
     In an SVG each state has the id `TITLE-state-NAME` and the classes `state` and `state-NAME`. Its outline
-    is the `path` directly inside, so `.state-idle > path { fill: gold }` lights it.
+    is the `path` directly inside, so `.state-idle > path { fill: gold }` lights it. A chart that is too
+    wide draws a final state only while it is lit.
     """
     drawing = outline(chart, current)
+    notes = notes_on(chart, drawing, defaults or {})
     match format:
         case "mermaid":
-            return to_mermaid(drawing)
+            return to_mermaid(drawing, notes)
         case "dot":
             return to_dot(drawing)
         case "svg":
-            return to_svg(drawing)
+            return to_svg(drawing, notes)
         case "md":
-            return to_markdown(drawing, docs or {})
-    raise InputError(f"There is no chart format {format!r}. Use one of: {', '.join(SUFFIXES)}.")
+            return to_markdown(drawing, notes, declarations(chart).actions)
+    raise _unknown(format)
+
+
+def render_system(format: Format, defaults: Defaults) -> str:
+    match format:
+        case "mermaid":
+            return system.to_mermaid()
+        case "dot":
+            return system.to_dot()
+        case "svg":
+            return system.to_svg()
+        case "md":
+            return system.to_markdown(defaults)
+    raise _unknown(format)
+
+
+def _unknown(format: str) -> InputError:
+    return InputError(f"There is no chart format {format!r}. Use one of: {', '.join(SUFFIXES)}.")

@@ -1,24 +1,24 @@
-"""A chart as Graphviz source, and as the SVG that `dot` makes of it."""
+"""A chart as Graphviz source, and the SVG that `dot` makes of such source."""
 
 import subprocess
 from collections.abc import Iterable, Iterator
 from html import escape
 
-from watchbill.charts.export.outline import LIT_BORDER, LIT_FILL, Box, Outline, Rule, flatten
+from watchbill.charts.export.outline import EVENTLESS, LIT_BORDER, LIT_FILL, Box, Outline, Rule, flatten
+from watchbill.charts.export.sheet import ACTION, BORDER, FILL, GUARD, INK, SIGNAL
 from watchbill.errors import WatchbillError
 
-_INK, _GUARD, _ACTION = "#1f2937", "#9a3412", "#166534"
-_BORDER, _FILL, _FINAL_FILL, _COMPOUND_FILL = "#3b5b8c", "#dfeafb", "#e5e7eb", "#f6f8fc"
+_FINAL_FILL, _COMPOUND_FILL = "#e5e7eb", "#f6f8fc"
 _ARROW_COLORS = ("#2563eb", "#0f766e", "#7c3aed", "#be185d", "#4d7c0f", "#b45309", "#475569")
 """Arrows take the colour of their source, which tells them apart where they cross."""
 _LONGEST_LINE = 24
 _DOT_SECONDS = 60
 
 
-def to_svg(chart: Outline) -> str:
+def lay_out(title: str, source: str) -> str:
     try:
         drawn = subprocess.run(
-            ["dot", "-Tsvg"], input=to_dot(chart), capture_output=True, encoding="utf-8", timeout=_DOT_SECONDS
+            ["dot", "-Tsvg"], input=source, capture_output=True, encoding="utf-8", timeout=_DOT_SECONDS
         )
     except FileNotFoundError:
         raise WatchbillError(
@@ -26,19 +26,20 @@ def to_svg(chart: Outline) -> str:
             "`brew install graphviz`), or use the format mermaid."
         ) from None
     except (OSError, subprocess.TimeoutExpired) as error:
-        raise WatchbillError(f"Graphviz could not draw {chart.title}: {error}. Try mermaid.") from error
+        raise WatchbillError(f"Graphviz could not draw {title}: {error}. Try mermaid.") from error
     if drawn.returncode:
-        raise WatchbillError(f"Graphviz could not draw {chart.title}: {drawn.stderr.strip()}. Try mermaid.")
+        raise WatchbillError(f"Graphviz could not draw {title}: {drawn.stderr.strip()}. Try mermaid.")
     # Without the XML prologue it can also stand inside a page.
     return drawn.stdout[drawn.stdout.index("<svg") :]
 
 
-def to_dot(chart: Outline) -> str:
-    font = f'fontname="Arial" fontsize=12 fontcolor="{_INK}"'
+def to_dot(chart: Outline, *, tight: bool = False) -> str:
+    gaps = "nodesep=0.12 ranksep=0.25" if tight else "nodesep=0.3 ranksep=0.5"
+    font = f'fontname="Arial" fontsize=12 fontcolor="{INK}"'
     lines = [
         f"graph [{font} id={_quoted(chart.title)}]",
-        "graph [newrank=true mclimit=8 nodesep=0.3 ranksep=0.5 pad=0.2]",
-        f'node [{font} shape=box style="rounded,filled" color="{_BORDER}"]',
+        f"graph [newrank=true mclimit=8 {gaps} pad=0.2]",
+        f'node [{font} shape=box style="rounded,filled" color="{BORDER}"]',
         'edge [color="#556070" arrowsize=0.8]',
         *_states(chart, chart.boxes),
         *_arrows(chart),
@@ -51,7 +52,7 @@ def _states(chart: Outline, boxes: Iterable[Box]) -> Iterator[str]:
     for box in boxes:
         yield from _compound(chart, box) if box.children else [_state(chart.title, box)]
         if box.initial:
-            yield f'{_quoted("start " + box.name)} [shape=point width=0.14 color="{_INK}"]'
+            yield f'{_quoted("start " + box.name)} [shape=point width=0.14 color="{INK}"]'
 
 
 def _compound(chart: Outline, box: Box) -> Iterator[str]:
@@ -59,9 +60,14 @@ def _compound(chart: Outline, box: Box) -> Iterator[str]:
     name = f"{box.name} (parallel)" if box.parallel else box.name
     yield f"subgraph {_quoted('cluster ' + box.name)} {{"
     yield f'    graph [label=<<b>{escape(name)}</b>> labeljust=l fontsize=16 style="rounded,filled"]'
-    yield f'    graph [color="{_BORDER}" fillcolor="{_COMPOUND_FILL}" margin=14]'
+    yield f'    graph [color="{BORDER}" fillcolor="{_COMPOUND_FILL}" margin=14]'
     yield f"    graph [id={_quoted(f'{chart.title}-frame-{box.name}')}]"
-    if box.rules or box.initial or any(box.name in other.arrows for other in flatten(chart.boxes)):
+    if (
+        box.rules
+        or box.timers
+        or box.initial
+        or any(box.name in other.arrows for other in flatten(chart.boxes))
+    ):
         yield f"    {_state(chart.title, box)}"
         if not (last := box.children[-1]).children:
             # An unseen edge keeps the dashed box low, out of the way of the inner arrows.
@@ -76,21 +82,22 @@ def _labels_in(chart: Outline, frame: Box) -> Iterator[str]:
     own = {frame.name, *(child.name for child in frame.children if not child.children)}
     unframed = {box.name for box in chart.boxes if not box.children}
     for source in flatten(chart.boxes):
-        for target in source.arrows:
-            if source.name in own or (source.name in unframed and target in own):
+        for target, rules in source.arrows.items():
+            if not _is_bare(rules) and (source.name in own or (source.name in unframed and target in own)):
                 yield _label_id(source.name, target)
 
 
 def _state(title: str, box: Box) -> str:
     name = f"anywhere in {box.name}" if box.children else box.name
     rows = [f'<tr><td colspan="2"><font point-size="16"><b>{escape(name)}</b></font></td></tr>']
+    rows += (f'<tr><td colspan="2" align="left"><i>(timer) {timer}</i></td></tr>' for timer in box.timers)
     rows += (_row(rule, wrap=False) for rule in box.inner_rules)
     attributes = {
         "id": f"{title}-state-{box.name}",
         "class": f"state state-{box.name}" + (" current" if box.lit else ""),
         "style": "rounded,filled,dashed" if box.children else "rounded,filled",
-        "fillcolor": LIT_FILL if box.lit else _FINAL_FILL if box.final else _FILL,
-        "color": LIT_BORDER if box.lit else _BORDER,
+        "fillcolor": LIT_FILL if box.lit else _FINAL_FILL if box.final else FILL,
+        "color": LIT_BORDER if box.lit else BORDER,
         "penwidth": "3" if box.lit else "1.5",
         "peripheries": "2" if box.final else "1",
     }
@@ -109,6 +116,14 @@ def _arrows(chart: Outline) -> Iterator[str]:
             yield f"{_quoted('start ' + box.name)} -> {source} [weight=10]"
         for name, rules in box.arrows.items():
             middle, target = _label_id(box.name, name), _quoted(name)
+            if _is_bare(rules):
+                ends = (
+                    f"{source} -> {target} ["
+                    if position[name] > position[box.name]
+                    else f"{target} -> {source} [dir=back "
+                )
+                yield f"{ends}{color} minlen=2]"
+                continue
             text = _table(_row(rule, wrap=True) for rule in rules)
             yield f'{middle} [label={text} fillcolor=white {color} penwidth=0.5 margin="0.06,0.02" height=0]'
             # An arrow back to an earlier state is laid out reversed, so states read downward as declared.
@@ -120,10 +135,17 @@ def _arrows(chart: Outline) -> Iterator[str]:
                 yield f"{middle} -> {source} [{color} dir=none]"
 
 
+def _is_bare(rules: list[Rule]) -> bool:
+    """An arrow that is simply taken needs no label."""
+    return rules == [Rule(EVENTLESS, targets=rules[0].targets)]
+
+
 def _row(rule: Rule, *, wrap: bool) -> str:
-    parts = [(rule.condition, _GUARD), (rule.effect, _ACTION)]
-    gap = '<br align="left"/>' if wrap and len(rule.condition + rule.effect) > _LONGEST_LINE else " "
+    parts = [(rule.condition, GUARD), (rule.effect, ACTION), (rule.signal, SIGNAL)]
+    gap = '<br align="left"/>' if wrap and sum(len(text) for text, _ in parts) > _LONGEST_LINE else " "
     details = gap.join(f'<font color="{color}">{escape(text)}</font>' for text, color in parts if text)
+    if not details:
+        return f'<tr><td colspan="2" align="left"><b>{escape(rule.trigger)}</b></td></tr>'
     cell = '<td align="left" balign="left" valign="top">'
     return f"<tr>{cell}<b>{escape(rule.trigger)}</b> </td>{cell}{details}</td></tr>"
 

@@ -3,39 +3,55 @@
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
-from watchbill.charts.export.outline import Box, Outline, flatten
+from watchbill.charts.base import Action
+from watchbill.charts.export.notes import HOW_TO_READ, Notes
+from watchbill.charts.export.outline import Box, Outline
+
+_MARKUP = re.compile(r"(`[\w.*]+`)|[\\`*|<>\[\]&~]|\b_|_\b")
 
 
-def to_markdown(chart: Outline, docs: Mapping[str, str]) -> str:
-    boxes = list(flatten(chart.boxes))
-    actions = dict.fromkeys(action for box in boxes for rule in box.rules for action in rule.actions)
-    explained = [(action, docs[action]) for action in actions if action in docs]
+def to_markdown(chart: Outline, notes: Notes, actions: Mapping[str, Action]) -> str:
+    explained = [
+        (name, notes.actions[name], ", ".join(action.raises), _kept(action))
+        for name, action in actions.items()
+    ]
+    events = [(name, text) for name, text in notes.events.items() if text]
     parts = [
         f"# {_escaped(chart.title)}",
         chart.description,
-        _table("States", ("State", "Inside", "Kind"), list(_states(chart.boxes))),
-        _table("Transitions", ("In", "Event", "Try", "If", "Do", "Go to"), list(_transitions(boxes))),
-        _table("Guards", ("Guard", "True when"), list(chart.meanings.items())),
-        _table("Actions", ("Action", "What it does"), explained),
+        table("States", ("State", "Inside", "Kind", "Timers"), list(_states(chart.boxes))),
+        table("Timers", ("Timer", "Due"), list(notes.timers.items())),
+        "Of those that are due together, the first in this table fires first." * (len(notes.timers) > 1),
+        table("Transitions", ("In", "Event", "Try", "If", "Do", "Go to", "May raise"), list(_rules(notes))),
+        HOW_TO_READ,
+        table("Events that it takes", ("Event", "When"), events),
+        notes.result and f"The result of an effect: {_escaped(notes.result)}",
+        table("Guards", ("Guard", "True when"), list(notes.guards.items())),
+        table("Actions", ("Action", "What it does", "May raise", "Kept in"), explained),
+        table("Events that it sends", ("Event", "Meaning"), list(notes.sent.items())),
     ]
     return "\n\n".join(filter(None, parts)) + "\n"
+
+
+def _kept(action: Action) -> str:
+    return "state, journal" if action.journaled else "state" if action.saved else ""
 
 
 def _states(boxes: Iterable[Box], parent: str = "") -> Iterator[Sequence[str]]:
     for box in boxes:
         kinds = {"initial": box.initial, "final": box.final, "parallel": box.parallel, "current": box.lit}
-        yield box.name, parent, ", ".join(kind for kind, applies in kinds.items() if applies)
+        yield box.name, parent, ", ".join(kind for kind in kinds if kinds[kind]), ", ".join(box.timers)
         yield from _states(box.children, box.name)
 
 
-def _transitions(boxes: Iterable[Box]) -> Iterator[Sequence[str]]:
-    for box in boxes:
-        for rule in box.rules:
-            guards, actions = " and ".join(rule.guards), ", ".join(rule.actions)
-            yield box.name, rule.event, str(rule.order or ""), guards, actions, ", ".join(rule.targets)
+def _rules(notes: Notes) -> Iterator[Sequence[str]]:
+    for event, rules in notes.rules.items():
+        for state, rule in rules:
+            lists = map(", ".join, (rule.actions, rule.targets, rule.raises))
+            yield state, event, str(rule.order or ""), " and ".join(rule.guards), *lists
 
 
-def _table(title: str, header: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
+def table(title: str, header: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
     if not rows:
         return ""
     lines = (f"| {' | '.join(map(_escaped, row))} |" for row in (header, ["---"] * len(header), *rows))
@@ -43,5 +59,5 @@ def _table(title: str, header: Sequence[str], rows: Sequence[Sequence[str]]) -> 
 
 
 def _escaped(text: str) -> str:
-    """An underscore inside a word is no markup, so it stays readable."""
-    return re.sub(r"[\\`*|<>\[\]&~]|\b_|_\b", r"\\\g<0>", " ".join(text.split()))
+    """A name in backticks stays code. An underscore inside a word is no markup, so it stays readable."""
+    return _MARKUP.sub(lambda found: found[1] or f"\\{found[0]}", " ".join(text.split()))

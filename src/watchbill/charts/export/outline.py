@@ -2,16 +2,16 @@
 
 import inspect
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
 
 from statemachine import State
 
-from watchbill.charts.base import Chart, guards_of, label, named
+from watchbill.charts.base import BuiltInChart, Chart, guards_of, label, named
 from watchbill.charts.stepping import REGIONS
 from watchbill.errors import InputError
 
-EVENTLESS = "(at once)"
+EVENTLESS, ENTRY, EXIT = "(at once)", "(entry)", "(exit)"
 LIT_FILL, LIT_BORDER = "#ffe08a", "#b45309"
 
 
@@ -25,6 +25,7 @@ class Rule:
     guards: tuple[str, ...] = ()
     actions: tuple[str, ...] = ()
     targets: tuple[str, ...] = ()
+    raises: tuple[str, ...] = ()
 
     @property
     def trigger(self) -> str:
@@ -38,6 +39,10 @@ class Rule:
     def effect(self) -> str:
         return f"/ {', '.join(self.actions)}" if self.actions else ""
 
+    @property
+    def signal(self) -> str:
+        return f"^{' ^'.join(self.raises)}" if self.raises else ""
+
 
 @dataclass(frozen=True)
 class Box:
@@ -50,6 +55,8 @@ class Box:
     lit: bool
     rules: tuple[Rule, ...]
     children: "tuple[Box, ...]"
+    timers: tuple[str, ...]
+    """Those that run while it is active."""
 
     @property
     def inner_rules(self) -> list[Rule]:
@@ -69,7 +76,6 @@ class Box:
 class Outline:
     title: str
     description: str
-    meanings: Mapping[str, str]
     boxes: tuple[Box, ...]
 
 
@@ -79,8 +85,13 @@ def outline(chart: type[Chart], current: str | None) -> Outline:
     names = [label(state) for state in states]
     if not lit.issubset(names):
         raise InputError(f"The chart {chart.title} has no state {current!r}. It has: {', '.join(names)}.")
-    boxes = tuple(_box(state, lit) for state in states if state.parent is None)
-    return Outline(chart.title, inspect.cleandoc(chart.__doc__ or ""), chart.meanings, boxes)
+    boxes = tuple(_box(declarations(chart), state, lit) for state in states if state.parent is None)
+    return Outline(chart.title, inspect.cleandoc(chart.__doc__ or ""), boxes)
+
+
+def declarations(chart: type[Chart]) -> type[BuiltInChart]:
+    """A user's chart declares no timers, events or actions."""
+    return chart if issubclass(chart, BuiltInChart) else BuiltInChart
 
 
 def flatten(boxes: Iterable[Box]) -> Iterator[Box]:
@@ -90,7 +101,8 @@ def flatten(boxes: Iterable[Box]) -> Iterator[Box]:
         yield from flatten(box.children)
 
 
-def _box(state: State, lit: set[str]) -> Box:
+def _box(chart: type[BuiltInChart], state: State, lit: set[str]) -> Box:
+    rules = tuple(replace(rule, raises=_raised(chart, rule)) for rule in _rules(state))
     is_region = state.parent is not None and state.parent.parallel
     return Box(
         name=label(state),
@@ -98,13 +110,19 @@ def _box(state: State, lit: set[str]) -> Box:
         final=state.final,
         parallel=state.parallel,
         lit=label(state) in lit,
-        rules=tuple(_rules(state)),
-        children=tuple(_box(child, lit) for child in state.states),
+        rules=rules,
+        children=tuple(_box(chart, child, lit) for child in state.states),
+        timers=tuple(name for name in chart.timers if any(rule.event == name for rule in rules)),
     )
 
 
+def _raised(chart: type[BuiltInChart], rule: Rule) -> tuple[str, ...]:
+    actions = (chart.actions[name] for name in rule.actions if name in chart.actions)
+    return tuple(dict.fromkeys(event for action in actions for event in action.raises))
+
+
 def _rules(state: State) -> Iterator[Rule]:
-    for moment, callbacks in (("(entry)", state.enter), ("(exit)", state.exit)):
+    for moment, callbacks in ((ENTRY, state.enter), (EXIT, state.exit)):
         if actions := [name for name in named(callbacks) if not name.startswith("_")]:
             yield Rule(moment, actions=tuple(actions))
     declared = [transition for transition in state.transitions if not transition.initial]
