@@ -9,10 +9,10 @@ from watchbill.charts.export import system
 from watchbill.charts.export.outline import flatten, outline
 
 ROOT = Path(__file__).parents[2]
-_WATCH_EVENTS = ("slot", "fire", "checked", "retry", "run_ended")
+_WATCH_EVENTS = ("slot", "source_read", "checked", "retry", "run_ended")
 _ORDINARY_WATCH = {
     "is_watch": True,
-    **dict.fromkeys(("outside_hours", "batch_too_long", "handover_waits"), False),
+    **dict.fromkeys(("outside_hours", "still_reading", "batch_too_long", "handover_waits"), False),
 }
 
 
@@ -30,9 +30,8 @@ def _watch_rules(box, event):
 def watch_path():
     """A watch's part of the routine chart, in Mermaid."""
     [active] = [box for box in flatten(outline(CHARTS["routine"], None).boxes) if box.name == "active"]
-    [(slot, _)] = _watch_rules(active, "slot")
-    lines = [f"{box.name.replace('-', '_')}: {box.name}" for box in active.children]
-    lines += ["[*] --> idle", f"idle: slot raises {', '.join(slot.raises)}"]
+    lines = [f"{box.name.replace('-', '_')}: {box.name}" for box in active.children if "-" in box.name]
+    lines.append("[*] --> idle")
     for box in active.children:
         arrows = {}
         for event in _WATCH_EVENTS:

@@ -108,10 +108,7 @@ def test_a_setting_is_shown_with_the_default_that_it_is_given():
 
 def test_a_chart_says_where_its_events_come_from_and_where_they_go():
     text = render(CHARTS["routine"], "md")
-    assert (
-        "| bot_free | From home (as restart_routines): Routines may go on. From bot (as offer_to_slots)"
-        in text
-    )
+    assert "| bot_free | From bot (as offer_to_slots): A bot may be free." in text
     assert "| trouble | Something went wrong. Heard later by: problem (as happened). |" in text
     assert "in_s_active : (timer) slot" in render(CHARTS["routine"], "mermaid")
     assert "slot 3 [on_time] / take_newest_slot ^fire" in render(CHARTS["routine"], "mermaid")
