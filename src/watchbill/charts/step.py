@@ -57,11 +57,11 @@ class StepChart(BuiltInChart):
     }
     actions = {
         "start_work": stores(
-            "Starts a run, with what is left of the instance's budget. For a list, it keeps `at_once` runs going.",
+            "Starts a run, with what is left of the instance's budget. For a list, it keeps at_once runs going.",
             "launch instance_failed child_refused",
         ),
         "take_result": stores("Keeps the run's answer, in its item's place."),
-        "raise_event": stores("Raises the event, and ends in `done`.", "announced"),
+        "raise_event": stores("Raises the event, and ends as done.", "announced"),
         "take_new_name": stores("Belongs to the state under its new name. Its time stays as it was set."),
         "ask_person": stores(
             "Asks until a timeout around it ends, or else for `limits.approval_expiry`.", "ask"
@@ -69,10 +69,10 @@ class StepChart(BuiltInChart):
         "send_notice": stores("Has the instance's run tell the person.", "notify"),
         "note_start": stores("Notes until when it waits."),
         "stop_instance": does("Stops the instance too.", "stop"),
-        "end_as_done": stores("Ends in `done`, with the answer, or the list of them, as data."),
-        "end_as_failed": stores("Ends in `failed`, with the cause as `error`."),
+        "end_as_done": stores("Ends as done, with the answer, or the list of them, as data."),
+        "end_as_failed": stores("Ends as failed, with the cause as the error."),
         "end_as_decided": stores("Ends in the person's decision, with their words as data."),
-        "end_as_denied": stores("Ends in `denied`."),
+        "end_as_denied": stores('Ends in "denied".'),
         "hand_in": stores("Hands its ending to the instance.", "step_ended"),
         "stop_work": stores("Stops its runs.", "stop"),
         "withdraw_question": stores("Withdraws its question.", "withdraw"),

@@ -174,7 +174,7 @@ class DraftReply:
 
 @dataclass(frozen=True, slots=True)
 class Remember:
-    """Reads back by id the mail and meetings that the state names and memory lacks."""
+    """Reads back, by id, the mail and meetings whose text is not in memory."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -184,7 +184,7 @@ class Freeze:
 
 @dataclass(frozen=True, slots=True)
 class Export:
-    """Answers with a frozen home's cargo."""
+    """Answers with a frozen home's bundle."""
 
     to: str = ""
     """The identity of the only home that may import it. Without one, its routines arrive paused."""
@@ -192,7 +192,7 @@ class Export:
 
 @dataclass(frozen=True, slots=True)
 class Import:
-    cargo: Json
+    bundle: Json
     only_check: bool = False
 
 

@@ -1,4 +1,4 @@
-"""Which mails hear an event, their timers and their guards."""
+"""The `mail` chart's guards and timers, and which mails hear each event."""
 
 from datetime import datetime
 
@@ -105,7 +105,7 @@ def helper_picks(view: View, kept: KeptMail, replied: Replied) -> bool:
 
 
 def model_down(view: View, kept: KeptMail, errored: Errored) -> bool:
-    return models.is_passing(errored.failure) and view.config.helpers is not None
+    return models.is_transient(errored.failure) and view.config.helpers is not None
 
 
 def run_picks(view: View, kept: KeptMail, judged: events.Judged) -> bool:

@@ -1,4 +1,4 @@
-"""What every model's result goes through: it is billed, judged, and says whether the model is up."""
+"""Handles any model's result: bills it, checks the reply, and reports whether the model is up."""
 
 from watchbill.engine.effects import Billed, CallModel
 from watchbill.engine.events import Charged, Event, Trouble
@@ -26,7 +26,7 @@ def read_result(result: Result) -> tuple[list[Event], ModelReply | Failure]:
     return [model_trouble(call.model, result.failure)] if lasting else [], result.failure
 
 
-def is_passing(failure: Failure) -> bool:
+def is_transient(failure: Failure) -> bool:
     return failure.kind in ("transient", "rate_limit")
 
 

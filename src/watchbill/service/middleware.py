@@ -1,4 +1,4 @@
-"""What every request passes first, the page's and `/healthz` too: its Host, and the size of its body."""
+"""Checks the Host header and the body's size of every request, the page's and `/healthz` too."""
 
 import re
 from collections.abc import Callable
@@ -23,7 +23,7 @@ def allow_body(request: Request, size: int) -> None:
     request.scope[_BODY_LIMIT] = size
 
 
-class Door:
+class RequestChecks:
     def __init__(self, app: ASGIApp, settings: Callable[[], ServiceConfig]) -> None:
         self._app, self._settings = app, settings
 
