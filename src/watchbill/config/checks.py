@@ -52,6 +52,25 @@ def check_config(config: Config) -> None:
     _check_chart_names(config)
     for name, routine in config.routines.items():
         check_routine(config, name, routine)
+        _check_steps(config, name, routine)
+
+
+def _check_steps(config: Config, name: str, routine: RoutineConfig) -> None:
+    """What the steps of its workflow name in the config."""
+    for node in routine.workflow.nodes.values() if routine.workflow else ():
+        try:
+            for step in node.steps:
+                for channel in step.channels:
+                    _known("", channel, "channel", config.channels)
+                if step.kind == "workflow":
+                    _known("", step.content, "routine", config.routines)
+                    if step.content == name or not config.routines[step.content].workflow:
+                        problem = "is this routine" if step.content == name else "has no workflow"
+                        raise ConfigError("", f"{step.content} {problem}. Name another routine that has one.")
+        except ConfigError as error:
+            raise ConfigError(
+                f"routines.{name}.workflow", f"state {node.declared.id}: {error.problem}"
+            ) from None
 
 
 def _check_chart_names(config: Config) -> None:

@@ -10,6 +10,7 @@ from pydantic import BaseModel, ValidationError
 
 from watchbill.config.checks import check_config
 from watchbill.config.home import Config
+from watchbill.config.routines import Retry
 from watchbill.errors import ConfigError
 from watchbill.spelling import suggestion
 
@@ -54,7 +55,20 @@ def parse_config(table: Mapping[str, Any], *, file: str = "", folder: Path = Pat
         config = validate(Config, table, folder=folder, may_load=True)
         config._file, config._folder = file, folder
         check_config(config)
+        _check_step_retries(config)
     return config
+
+
+def _check_step_retries(config: Config) -> None:
+    for name, routine in config.routines.items():
+        for node in routine.workflow.nodes.values() if routine.workflow else ():
+            for step in (step for step in node.steps if step.retry is not None):
+                try:
+                    validate(Retry, step.retry)
+                except ConfigError as error:
+                    key = f"retry.{error.key}".rstrip(".")
+                    problem = f"state {node.declared.id}: {key}: {error.problem}"
+                    raise ConfigError(f"routines.{name}.workflow", problem) from None
 
 
 @contextmanager

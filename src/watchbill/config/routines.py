@@ -28,6 +28,7 @@ from watchbill.config.fields import (
 from watchbill.config.limits import Wait
 
 if TYPE_CHECKING:
+    from watchbill.workflows.steps import Step
     from watchbill.workflows.workflow import Workflow
 else:
     Workflow = Any  # The readers of charts are imported only for a config that has one.
@@ -91,6 +92,10 @@ class Retry(Section):
     @classmethod
     def _from_short_form(cls, value: object) -> object:
         return value if isinstance(value, dict | Retry) else {"attempts": value}
+
+
+def retry_of(step: "Step") -> Retry | None:
+    return None if step.retry is None else Retry.model_validate(step.retry)
 
 
 class RoutineConfig(Section):

@@ -10,6 +10,8 @@ from statemachine import State, StateChart
 from statemachine.io import model
 from statemachine.transition import Transition
 
+from watchbill.workflows.definition import Definition
+
 
 def methods_of(chart: type[StateChart[Any]]) -> dict[str, Callable[..., Any]]:
     blank = chart.__new__(chart)
@@ -20,9 +22,10 @@ def methods_of(chart: type[StateChart[Any]]) -> dict[str, Callable[..., Any]]:
     }
 
 
-def describe_class(chart: type[StateChart[Any]]) -> model.StateMachineDefinition:
+def describe_class(chart: type[StateChart[Any]]) -> Definition:
     """Raises ValueError."""
     methods = methods_of(chart)
+    options: dict[tuple[str, int], dict[str, Any]] = {}
 
     def callbacks(*groups: Any) -> list[Any]:
         """One that the library would find by its name, such as `on_enter_draft`, counts if it exists."""
@@ -51,12 +54,13 @@ def describe_class(chart: type[StateChart[Any]]) -> model.StateMachineDefinition
             on_refs=callbacks(declared.before, declared.on, declared.after),
         )
 
-    def invocation(declared: State, invoked: Any) -> model.InvokeDefinition:
+    def invocation(declared: State, index: int, invoked: Any) -> model.InvokeDefinition:
         if not hasattr(invoked, "step"):
             raise ValueError(
                 f"state {declared.id}: the library's own invoke runs in a thread, and is not durable. "
                 "Use a step from watchbill.workflows, such as call(function)."
             )
+        options[declared.id, index] = invoked.options
         return model.InvokeDefinition(
             type=invoked.step.kind, content=invoked.step.content, id=invoked.step.name
         )
@@ -70,12 +74,14 @@ def describe_class(chart: type[StateChart[Any]]) -> model.StateMachineDefinition
             transitions=[transition(each) for each in declared.transitions if not each.initial],
             states={child.id: state(child) for child in declared.states},
             history={each.id: model.HistoryState(each.id) for each in declared.history},
-            invocations=[invocation(declared, each) for each in callbacks(declared.invoke)],
+            invocations=[invocation(declared, *each) for each in enumerate(callbacks(declared.invoke))],
             enter_refs=callbacks(declared.enter),
             exit_refs=callbacks(declared.exit),
         )
 
-    return model.StateMachineDefinition(
+    described = model.StateMachineDefinition(
         name=re.sub(r"(?<=[a-z0-9])(?=[A-Z])", "-", chart.__name__).lower(),
         states={each.id: state(each) for each in chart.states if each.parent is None},
     )
+    formerly = getattr(chart, "formerly", {})
+    return Definition(described, options, formerly if isinstance(formerly, dict) else {})

@@ -19,32 +19,39 @@ from watchbill.spelling import suggestion
 from watchbill.values import Json
 from watchbill.workflows import expressions, tree
 from watchbill.workflows.data import storable
+from watchbill.workflows.definition import Definition
 from watchbill.workflows.expressions import Evaluate, Scope
+from watchbill.workflows.options import texts_in
 from watchbill.workflows.steps import ENDINGS, QUESTIONS, STEP_EVENTS, TIMERS, WORK, Step
 from watchbill.workflows.templates import names_in
 from watchbill.workflows.tree import Node, place
 from watchbill.workflows.workflow import LEAVE, Workflow
 
-GIVEN = ("trigger", "event", "error")
+GIVEN = ("trigger", "event", "error", "key")
 """Data that the engine sets."""
 _MACHINE_ATTRIBUTES = {*dir(Chart), "title", "model", "name", "history_values", "state_field", "start_value"}
-_EVENT = re.compile(r"[\w.:-]{1,128}")
 
 Methods = Mapping[str, Callable[..., Any]]
 
 
-def compile_workflow(
-    definition: model.StateMachineDefinition, methods: Methods, data: Json, description: str = ""
-) -> Workflow:
+def compile_workflow(definition: Definition, methods: Methods, data: Json, description: str = "") -> Workflow:
     """Raises ValueError, naming the place."""
-    title = re.sub(r"[^\w-]+", "-", normalize("NFC", str(definition.name))).strip("-").lower()[:64]
+    title = re.sub(r"[^\w-]+", "-", normalize("NFC", str(definition.chart.name))).strip("-").lower()[:64]
     if not title or title in (*CHARTS, "system"):
-        raise ValueError(f"it cannot be named {definition.name!r}, like a built-in chart. Rename it.")
+        raise ValueError(f"it cannot be named {definition.chart.name!r}, like a built-in chart. Rename it.")
     nodes = tree.read_tree(definition)
     tree.check_paths(nodes)
-    compiler = _Compiler(nodes, methods, _initial_data(definition, data))
+    compiler = _Compiler(nodes, methods, _initial_data(definition.chart, data))
     chart = compiler.chart(title, description)
-    return Workflow(Stepper(chart), nodes, compiler.guards, compiler.actions, compiler.listens, compiler.data)
+    return Workflow(
+        Stepper(chart),
+        nodes,
+        compiler.guards,
+        compiler.actions,
+        compiler.listens,
+        compiler.data,
+        renamed=tree.read_renamed(definition, nodes),
+    )
 
 
 def _initial_data(definition: model.StateMachineDefinition, data: Json) -> Json:
@@ -87,7 +94,13 @@ def _actions_of(transition: model.Transition) -> list[Any]:
 
 def _shown(step: Step) -> str:
     """How the diagram shows a step, among its state's entry actions."""
-    detail = step.content if step.kind in TIMERS else "" if step.kind == "notify" else step.name
+    detail = (
+        step.content
+        if step.kind in (*TIMERS, "emit", "workflow")
+        else ""
+        if step.kind == "notify"
+        else step.name
+    )
     return f"{step.kind} {detail}" if detail else "notify the person"
 
 
@@ -170,9 +183,12 @@ class _Compiler:
         return self.states[node]
 
     def _check_placeholders(self, step: Step) -> None:
-        for text in () if step.kind == "call" else step.content if step.kind == "command" else [step.content]:
-            for name in sorted(names_in(text) - self.names):
-                raise ValueError(f"there is no data {name!r}. {suggestion(name, sorted(self.names))}")
+        content = () if step.kind == "call" else step.content if step.kind == "command" else [step.content]
+        used = {name for text in (*content, step.key, *texts_in(step.data)) for name in names_in(text)}
+        if step.each:
+            used = used - {"item"} | {step.each.partition(".")[0]}
+        for name in sorted(used - self.names):
+            raise ValueError(f"there is no data {name!r}. {suggestion(name, sorted(self.names))}")
 
     def _transition(self, node: Node, declared: model.Transition) -> None:
         targets = [
@@ -195,7 +211,7 @@ class _Compiler:
         """A step ends in `EVENT.STATE`. Where states nest, a transition names the states that it means."""
         if event not in STEP_EVENTS:
             if (
-                not _EVENT.fullmatch(event)
+                not tree.EVENT.fullmatch(event)
                 or event in _MACHINE_ATTRIBUTES
                 or event.split(".")[0] in STEP_EVENTS
             ):

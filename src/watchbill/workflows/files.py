@@ -1,13 +1,13 @@
 """A YAML or SCXML file, read into python-statemachine's description of a chart."""
 
 from pathlib import Path
-from xml.etree.ElementTree import ParseError, fromstring
+from xml.etree.ElementTree import ParseError
 
 import yaml
 from statemachine.exceptions import InvalidDefinition
-from statemachine.io.model import StateMachineDefinition
-from statemachine.io.scxml.reader import SCXMLReader
 
+from watchbill.workflows.definition import Definition
+from watchbill.workflows.scxml_charts import read_scxml
 from watchbill.workflows.yaml_charts import read_yaml
 
 MAX_FILE_BYTES = 200_000
@@ -18,7 +18,7 @@ def is_chart_file(name: str) -> bool:
     return Path(name).suffix.lower() in _YAML + _SCXML
 
 
-def read_file(path: Path) -> StateMachineDefinition:
+def read_file(path: Path) -> Definition:
     """Raises ValueError."""
     try:
         if path.stat().st_size > MAX_FILE_BYTES:
@@ -26,7 +26,7 @@ def read_file(path: Path) -> StateMachineDefinition:
         text = path.read_text(encoding="utf-8-sig").lstrip("\n")
         if not text.strip():
             raise InvalidDefinition("it is empty. Add its states.")
-        definition = read_yaml(text) if path.suffix.lower() in _YAML else _read_scxml(text)
+        definition = read_yaml(text) if path.suffix.lower() in _YAML else read_scxml(text)
     except OSError as error:
         problem = f"it cannot be read: {error.strerror}. Check the path."
     except UnicodeDecodeError:
@@ -43,26 +43,6 @@ def read_file(path: Path) -> StateMachineDefinition:
     except (TypeError, AttributeError):
         problem = "a list or a mapping stands where the other, or text, belongs. Check the indentation."
     else:
-        definition.name = definition.name or path.stem
+        definition.chart.name = definition.chart.name or path.stem
         return definition
     raise ValueError(problem)
-
-
-def _read_scxml(text: str) -> StateMachineDefinition:
-    """The reader folds the white space in a content, also inside a command's quoted arguments."""
-    definition: StateMachineDefinition = SCXMLReader().read(text)
-    written = {
-        (state.get("id"), index): invoked.findtext("{*}content")
-        for state in fromstring(text).iter()
-        for index, invoked in enumerate(state.findall("{*}invoke"))
-    }
-    states = list(definition.states.values())
-    for state in states:
-        states += state.states.values()
-        for index, invoked in enumerate(state.invocations):
-            content = written.get((state.id, index)) or ""
-            if str(invoked.type).strip().lower() == "command" and invoked.content == " ".join(
-                content.split()
-            ):
-                invoked.content = content
-    return definition

@@ -7,15 +7,19 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
 from itertools import combinations
+from typing import Any
 
 from statemachine.io import model
 
 from watchbill.spelling import suggestion
 from watchbill.times import wording
+from watchbill.workflows.definition import Definition
+from watchbill.workflows.options import read_options
 from watchbill.workflows.steps import ENDINGS, TIMERS, Step
 from watchbill.workflows.templates import moment_of, names_in
 
 MAX_STATES, MAX_DEPTH = 200, 10
+EVENT = re.compile(r"[\w.:-]{1,128}")
 _NAME = re.compile(r"[A-Za-z][A-Za-z0-9_-]{0,63}")
 
 
@@ -71,7 +75,7 @@ def place(where: str) -> Iterator[None]:
         raise ValueError(f"{where}: {error}") from None
 
 
-def read_tree(definition: model.StateMachineDefinition) -> dict[str, Node]:
+def read_tree(definition: Definition) -> dict[str, Node]:
     """Raises ValueError."""
     nodes: dict[str, Node] = {}
 
@@ -85,29 +89,52 @@ def read_tree(definition: model.StateMachineDefinition) -> dict[str, Node]:
                 raise ValueError("another state has this name. Rename one.")
             if declared.history or declared.donedata:
                 raise ValueError("history and donedata are not supported. Keep what you need in data.")
-            node.steps = [_step(invoked, declared.id) for invoked in declared.invocations]
+            node.steps = [
+                _step(invoked, declared.id, definition.options.get((declared.id, index), {}))
+                for index, invoked in enumerate(declared.invocations)
+            ]
             _check_steps(node)
         node.children = [add(child, node) for child in declared.states.values()]
         return node
 
-    if not [add(declared, None) for declared in definition.states.values()]:
+    if not [add(declared, None) for declared in definition.chart.states.values()]:
         raise ValueError("it has no states. Add some.")
     return nodes
 
 
-def _step(invoked: model.InvokeDefinition, state: str) -> Step:
+def read_renamed(definition: Definition, nodes: dict[str, Node]) -> dict[str, str]:
+    """A state's former name → its name now. Raises ValueError."""
+    renamed: dict[str, str] = {}
+    for id, written in definition.formerly.items():
+        now = label_of(str(id))
+        if now not in nodes:
+            raise ValueError(f"formerly: there is no state {id!r}. {suggestion(now, nodes)}")
+        with place(f"state {id}"):
+            names = written.replace(",", " ").split() if isinstance(written, str) else written
+            for name in names if isinstance(names, list | tuple) else [names]:
+                check_name(name)
+                if label_of(name) in nodes:
+                    raise ValueError(
+                        f"its former name {name} is still a state's. Rename that, or remove this."
+                    )
+                if renamed.setdefault(label_of(name), now) != now:
+                    raise ValueError(f"{renamed[label_of(name)]} was {name} too. Keep one.")
+    return renamed
+
+
+def _step(invoked: model.InvokeDefinition, state: str, options: dict[str, Any]) -> Step:
     kind, content = str(invoked.type or "").strip().lower(), invoked.content
     if kind not in ENDINGS:
         raise ValueError(f"there is no step {kind!r}. {suggestion(kind, ENDINGS)}")
     if invoked.src or invoked.srcexpr or invoked.params or invoked.finalize or invoked.namelist:
-        raise ValueError(f"its {kind} step takes only type, id and content. Remove the rest.")
+        raise ValueError(f"its {kind} step takes no src, params, namelist or finalize. Remove them.")
     name = invoked.id or state.replace("-", "_")
     check_name(name)
     if re.search(r"[\ud800-\udfff]", "".join(map(str, content if isinstance(content, list) else [content]))):
         raise ValueError(f"its {kind} step holds half a character. Write the character itself.")
     if not content and content != timedelta():
         raise ValueError(f"its {kind} step has no content. Add it.")
-    return Step(kind, _content(kind, content), name.replace("-", "_"))
+    return Step(kind, _content(kind, content), name.replace("-", "_"), **read_options(kind, options))
 
 
 def _content(kind: str, content: object) -> object:
@@ -130,6 +157,8 @@ def _content(kind: str, content: object) -> object:
         return text
     if not isinstance(content, str):
         raise ValueError(f"its {kind} step's content is not text. Put it in quotes.")
+    if kind == "emit" and not EVENT.fullmatch(content.strip()):
+        raise ValueError(f"{content!r} is not an event name. Use up to 128 letters, digits and '-_.:'.")
     return content.strip()
 
 
@@ -145,7 +174,7 @@ def check_paths(nodes: dict[str, Node]) -> None:
     """Every state can be reached, and from each the instance can end."""
     onward = {node: _onward(node, nodes) for node in nodes.values()}
     top = [node for node in nodes.values() if node.parent is None]
-    reached = _spread(_entered(first_of(top)), onward)
+    reached = _spread(entered(first_of(top)), onward)
     endings = {node for node in top if node.declared.final}
     for node in nodes.values():
         if node not in reached:
@@ -166,7 +195,7 @@ def _onward(node: Node, nodes: dict[str, Node]) -> set[Node]:
     for source in node.and_above():
         for transition in source.transitions:
             with place(f"state {source.declared.id}"):
-                targets.update(*map(_entered, _targets(transition, nodes)))
+                targets.update(*map(entered, _targets(transition, nodes)))
     return targets
 
 
@@ -175,7 +204,11 @@ def _targets(transition: model.Transition, nodes: dict[str, Node]) -> list[Node]
     for name in names:
         if label_of(name) not in nodes:
             raise ValueError(f"there is no state {name!r}. {suggestion(name, nodes)}")
-    targets = [nodes[label_of(name)] for name in names]
+    return together([nodes[label_of(name)] for name in names])
+
+
+def together(targets: list[Node]) -> list[Node]:
+    """Raises ValueError, unless they can all be active at once."""
     for one, other in combinations(targets, 2):
         shared = next((node for node in one.and_above() if node in other.and_above()), None)
         if not (shared and shared.declared.parallel):
@@ -183,14 +216,16 @@ def _targets(transition: model.Transition, nodes: dict[str, Node]) -> list[Node]
     return targets
 
 
-def _entered(target: Node) -> set[Node]:
-    def inward(node: Node) -> set[Node]:
-        first = node.children if node.declared.parallel else node.children and [first_of(node.children)]
-        return {node}.union(*map(inward, first))
-
-    path = target.and_above()
-    regions = (region for above in path if above.declared.parallel for region in above.children)
-    return inward(target).union(path, *(inward(region) for region in regions if region not in path))
+def entered(*targets: Node) -> set[Node]:
+    """The states that are active once these are entered from outside."""
+    active = {node for target in targets for node in target.and_above()}
+    waiting = list(active)
+    for node in waiting:
+        if node.children and (node.declared.parallel or active.isdisjoint(node.children)):
+            new = set(node.children if node.declared.parallel else [first_of(node.children)]) - active
+            active |= new
+            waiting += new
+    return active
 
 
 def _spread(start: set[Node], onward: dict[Node, set[Node]]) -> set[Node]:

@@ -5,10 +5,11 @@ from pathlib import Path
 
 from watchbill.charts import Chart
 from watchbill.charts.stepping import REGIONS, Stepper
+from watchbill.spelling import suggestion
 from watchbill.values import Json
 from watchbill.workflows.expressions import Evaluate
 from watchbill.workflows.steps import Step
-from watchbill.workflows.tree import Node
+from watchbill.workflows.tree import Node, entered, label_of, together
 
 LEAVE = "_leave "
 """With a state's name, the exit action that ends its steps."""
@@ -52,6 +53,19 @@ class Workflow:
         """The states that a stored one stands for, outermost first."""
         paths = (reversed(self.nodes[name].and_above()) for name in state.split(REGIONS))
         return list(dict.fromkeys(node for path in paths for node in path))
+
+    def entering(self, name: str) -> str:
+        """The stored state of an instance that is put into that state by hand. Raises ValueError.
+
+        What the name leaves open takes its initial state. `a+b` names a state in each of two regions.
+        """
+        labels = [label_of(each.strip()) for each in name.split(REGIONS)]
+        labels = [self.renamed.get(each, each) for each in labels]
+        for each in labels:
+            if each not in self.nodes:
+                raise ValueError(f"there is no state {each!r}. {suggestion(each, self.nodes)}")
+        inside = entered(*together([self.nodes[each] for each in labels]))
+        return REGIONS.join(each for each, node in self.nodes.items() if node in inside and not node.children)
 
     def as_written(self, name: str) -> str:
         """A guard that is an expression has been given a name."""

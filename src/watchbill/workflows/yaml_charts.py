@@ -1,11 +1,14 @@
 """A chart in YAML. Text stays as it is written, where YAML 1.1 would read 15:00 as 900 and 0755 as 493."""
 
 import re
+from collections.abc import Iterator
+from typing import Any
 
 import yaml
 from statemachine.exceptions import InvalidDefinition
-from statemachine.io.model import StateMachineDefinition
 from statemachine.io.native import native_dict_to_definition
+
+from watchbill.workflows.definition import INVOKE_KEYS, Definition
 
 MAX_NESTING = 64
 _TAG = "tag:yaml.org,2002:"
@@ -14,13 +17,32 @@ _SWITCH = re.compile(r"true|false|null|~|", re.IGNORECASE)
 _NUMBER = re.compile(r"[-+]?(?:0|[1-9][\d_]*|0[xb][\da-fA-F_]+|\d*\.\d*(?:[eE][-+]\d+)?)")
 
 
-def read_yaml(text: str) -> StateMachineDefinition:
+def read_yaml(text: str) -> Definition:
     _check_size(text)
     root = yaml.compose(text, Loader=yaml.SafeLoader)
     if root is None:
         raise InvalidDefinition("it is empty. Add its states.")
     _keep_text(root, ())
-    return native_dict_to_definition(yaml.SafeLoader("").construct_document(root))
+    document = yaml.SafeLoader("").construct_document(root)
+    options: dict[tuple[str, int], dict[str, Any]] = {}
+    formerly = {}
+    for id, state in _states_in(document):
+        if "formerly" in state:
+            formerly[id] = state.pop("formerly")
+        steps = state.get("invoke")
+        for index, step in enumerate(steps if isinstance(steps, list) else [steps]):
+            if isinstance(step, dict):
+                options[id, index] = {key: step.pop(key) for key in list(step) if key not in INVOKE_KEYS}
+    return Definition(native_dict_to_definition(document), options, formerly)
+
+
+def _states_in(outer: Any) -> Iterator[tuple[str, dict[str, Any]]]:
+    """What has the wrong shape is left for the library to refuse."""
+    states = outer.get("states") if isinstance(outer, dict) else None
+    for id, state in states.items() if isinstance(states, dict) else ():
+        if isinstance(state, dict):
+            yield id, state
+            yield from _states_in(state)
 
 
 def _check_size(text: str) -> None:
