@@ -163,9 +163,9 @@ class RunChart(BuiltInChart):
     following.to(None, event="notify", cond="for_brief", unless="notice_silent", on="show_in_brief")
     following.to(None, event="notify", unless="notice_silent", on="send_result")
     following.to(None, event="heard_outsider", on="confine")
-    following.to(acted, event="completed", cond="wrote")
-    following.to(notified, event="completed", cond="told_person")
-    following.to(quiet, event="completed")
+    following.to(acted, event="completed", cond="wrote", on="keep_result")
+    following.to(notified, event="completed", cond="told_person", on="keep_result")
+    following.to(quiet, event="completed", on="keep_result")
     following.to(failed, event="errored", on="note_error")
     workflow.to(None, event="handed_back", on="add_spending")
     workflow.to(failed, cond="over_own_budget", on="fail_on_budget")
@@ -374,6 +374,7 @@ class RunChart(BuiltInChart):
         "fail_on_second_crash": does("Fails, in case it is what crashes."),
         "fail_on_cut_off": does("Fails, and leaves a repeat to the person."),
         "fail_on_unknown_result": does("Fails, and notes that the same call must ask first."),
+        "keep_result": does("Keeps what the instance ended with, for a parent."),
         "confine": stores("Confines all its later steps."),
         "report_stranding": does("Tells the person.", "trouble"),
         "clear_stranding": does("Ends the problem, and lets its steps go on.", "mended unstranded"),

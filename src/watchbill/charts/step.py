@@ -90,7 +90,7 @@ class FailedInstanceChart(BuiltInChart):
     resumed = State(final=True)
     stopped = State(final=True)
 
-    new.to(kept, event="ended", unless="is_child", on="keep_run")
+    new.to(kept, event="ended", unless="is_child")
     kept.to(stopped, event="repair", cond="person_stops", on=["record_repair", "discard_instance"])
     kept.to(None, event="repair", unless="state_fits", on="refuse_state")
     kept.to(None, event="repair", cond="routine_occupied", on="refuse_occupied")
@@ -105,7 +105,6 @@ class FailedInstanceChart(BuiltInChart):
         "orphaned": "its routine was no longer declared",
     }
     actions = {
-        "keep_run": does("Keeps the cause, and what the instance was allowed."),
         "record_repair": does("Records who did what."),
         "discard_instance": does("Deletes the instance's data.", "discard_instance mended"),
         "refuse_state": passes("Refuses the command."),

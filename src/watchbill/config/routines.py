@@ -1,5 +1,6 @@
 """`[routines.*]`: one declaration for tasks, heartbeats and watches."""
 
+import re
 from datetime import timedelta
 from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 
@@ -28,8 +29,8 @@ from watchbill.config.fields import (
 from watchbill.config.limits import Wait
 
 if TYPE_CHECKING:
-    from watchbill.workflows.templates import names_in
-from watchbill.workflows.workflow import Workflow
+    from watchbill.workflows.steps import Step
+    from watchbill.workflows.workflow import Workflow
 else:
     Workflow = Any  # The readers of charts are imported only for a config that has one.
 
@@ -92,6 +93,10 @@ class Retry(Section):
     @classmethod
     def _from_short_form(cls, value: object) -> object:
         return value if isinstance(value, dict | Retry) else {"attempts": value}
+
+
+def retry_of(step: "Step") -> Retry | None:
+    return None if step.retry is None else Retry.model_validate(step.retry)
 
 
 class RoutineConfig(Section):
@@ -159,7 +164,7 @@ class RoutineConfig(Section):
             raise ValueError(f"is a {self.kind}, which tries again by itself. Remove retry.")
         if self.key and not (self.workflow and self.on):
             raise ValueError("has a key, which names the instance that an event starts. Add workflow and on.")
-        if self.key and names_in(self.key) != {"trigger"}:
+        if self.key and set(re.findall(r"\{(\w+)[\w.]*\}", self.key)) != {"trigger"}:
             raise ValueError('has a key that is not made from its event. Write it like "{trigger.id}".')
         if self.overlap == "parallel" and not self.workflow:
             raise ValueError("is not a workflow, so its runs cannot be parallel. Use skip or queue.")

@@ -7,12 +7,14 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import datetime, timedelta
-from typing import Any, ClassVar, dataclass_transform
+from typing import TYPE_CHECKING, Any, ClassVar, dataclass_transform
 
 from watchbill.engine import inputs, state
 from watchbill.engine.tables import Tables
 from watchbill.values import Failure, Json, Mail, Meeting, MessageKind
-from watchbill.workflows.steps import Step
+
+if TYPE_CHECKING:  # The readers of charts are imported only for a config that has one.
+    from watchbill.workflows.steps import Step
 
 
 @dataclass_transform(frozen_default=True)
@@ -117,10 +119,10 @@ class Deny(Decision): ...
 class Expire(Decision): ...
 
 # Workflows
-class Begin(OfRun): trigger: Any; after: int | None
+class Begin(OfRun): trigger: Any
 class StartStep(Event):
     document: state.LiveStep
-    declared: Step
+    declared: "Step"
     text: str = ""
     data: Any = None
     key: str = ""

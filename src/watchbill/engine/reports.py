@@ -10,7 +10,7 @@ from watchbill.engine.home import FROZEN
 from watchbill.engine.meetings import reminder_time
 from watchbill.engine.queries import bots, rows
 from watchbill.engine.queries.watch import is_watched
-from watchbill.engine.routines.guards import schedule_of
+from watchbill.engine.routines.guards import events_due, schedule_of
 from watchbill.engine.state import LiveStep, Routine, Run
 from watchbill.engine.view import BRIEF_READER, View
 from watchbill.engine.waits import earliest
@@ -48,7 +48,7 @@ def routine(view: View, name: str) -> Json:
         "bot": view.owner_of(kept),
         "schedule": schedule_in_words(spec),
         "zone": str(schedule.zone),
-        "next_slot": iso(schedule.first_active(kept.next_slot)) if kept.state != "handed-over" else None,
+        "next_slot": iso(events_due(view, kept) if spec.on else schedule.first_active(kept.next_slot)) if kept.state != "handed-over" else None,
         "retry_at": iso(kept.retry_at),
         "run": kept.run,
         "grant": spec.grant,
@@ -119,6 +119,7 @@ def run(view: View, kept: Run) -> Json:
     shown = {
         "run": kept.id,
         "kind": kept.kind,
+        "key": kept.work.key,
         "routine": kept.routine,
         "bot": kept.bot,
         "thread": kept.thread,
@@ -157,7 +158,7 @@ def _instance(view: View, kept: Run) -> Json:
                 "state": step.node,
                 "kind": step.kind,
                 "until": iso(until(view, step)),
-                "run": step.run,
+                "run": next(iter(step.runs), ""),
                 "ref": step.ref,
             }
             for step in steps
@@ -195,7 +196,7 @@ def _on_time_moments(view: View) -> Iterator[datetime | None]:
     tables = view.tables
     for name, spec in view.specs.items():
         if spec.kind == "task" and name in tables.routines and not tables.home.frozen:
-            yield tables.routines[name].next_slot
+            yield events_due(view, tables.routines[name]) if spec.on else tables.routines[name].next_slot
     steps = tables.live_steps.values()
     yield from (until(view, step) for step in steps if tables.runs[step.instance].state == "following")
     for meeting in tables.meetings.values():

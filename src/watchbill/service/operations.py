@@ -206,9 +206,9 @@ class Operations:
         """Deletes a routine that lives in the store."""
         return await self._command(inputs.Delete(routine))
 
-    async def emit(self, event: str, data: Any = None, id: str | None = None) -> Json:
+    async def emit(self, event: str, data: Any = None, id: str | None = None, key: str | None = None) -> Json:
         """Triggers the routines that are `on` this event. One with an `id` counts once."""
-        return await self._command(inputs.Emit(event, data, id=id))
+        return await self._command(inputs.Emit(event, data, id=id, key=key))
 
     async def webhook(self, event: str, data: Any = None, id: str | None = None) -> Json:
         """Like `emit`, for a caller outside the home: the runs that it starts are confined."""
@@ -382,7 +382,7 @@ class Operations:
             return False
         if run.id in state.tables.instances:
             return any(
-                step.due <= state.now + SOON if step.due else self._under_way({"run": step.run})
+                step.due <= state.now + SOON if step.due else any(self._under_way({"run": id}) for id in step.runs)
                 for step in state.tables.steps_of(run.id)
             )
         if run.state == "queued":

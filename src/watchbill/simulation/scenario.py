@@ -68,6 +68,7 @@ class Step(Section):
     do: Annotated[str, AnyCase]
     span: Duration | None = Field(None, alias="for")
     id: str | None = None
+    key: str | None = None
     source: str | None = None
     channel: str | None = None
     tools: str | None = None

@@ -34,6 +34,7 @@ def from_format_1(tables: Tables) -> None:
             run["confined"] = run["outside_text"] = True
     _gather_problems(tables, latest)
     _name_states(tables)
+    _split_off_events(tables)
     _split_off_questions_and_steps(tables)
     for run in (
         *tables.get("runs", {}).values(),
@@ -53,6 +54,19 @@ def _name_states(tables: Tables) -> None:
             routine.pop("slot", None)  # A watch that waits for its bot is owed no slot.
 
 
+def _split_off_events(tables: Tables) -> None:
+    home = tables.get("home", {}).get("home", {})
+    for name, routine in tables.get("routines", {}).items():
+        confined = routine.pop("confined", False)
+        for event in routine.pop("events", ()):
+            number = home["serial"] = home.get("serial", 0) + 1
+            kept = {"id": f"e{number}", "number": number, "state": "waiting", "routine": name, "starts": True}
+            given = {"name": event["event"], "at": event["at"], "data": event["data"], "confined": confined}
+            tables.setdefault("named_events", {})[f"e{number}"] = kept | given
+        if routine.get("schedule", "").startswith("on "):
+            routine |= {"next_slot": None, "slot": None, "queued": []}  # Its slots follow from its events.
+
+
 def _split_off_questions_and_steps(tables: Tables) -> None:
     def ask(ref: str, run: str, text: str, expires: str, wants_words: bool, **call: object) -> None:
         kind = "question" if wants_words else "review"
@@ -65,6 +79,7 @@ def _split_off_questions_and_steps(tables: Tables) -> None:
             about = {"tool": call["name"], "arguments": call["arguments"]}
             ask(ref, id, run["asked"], run["resume_at"], call["name"] == "ask_person", **about)
     for id, instance in tables.get("instances", {}).items():
+        instance["routine"] = tables["runs"][id]["routine"]
         for number, step in enumerate(instance.pop("steps", ()), start=1):
             instance["steps_started"], key = number, f"{id}/{number:09}"
             text, expires = step.pop("asked", ""), step.pop("expires", None)
@@ -72,6 +87,8 @@ def _split_off_questions_and_steps(tables: Tables) -> None:
                 ask(step["ref"], id, text, expires, step["kind"] == "ask")
                 step |= {"due": None, "ending": ""}
             state = "asking" if step.get("ref") else "due" if step.get("due") else "working"
+            if work := step.pop("run", ""):
+                step |= {"runs": {} if step.get("due") else {work: 0}, "results": [None]}
             place = {"id": key, "instance": id, "node": step["state"], "state": state}
             tables.setdefault("live_steps", {})[key] = step | place
 

@@ -11,7 +11,7 @@ from watchbill.config.fields import Id, Zone
 from watchbill.config.home import BotConfig
 from watchbill.config.routines import DEFAULT_WATCH, WATCH_ID, RoutineConfig
 from watchbill.engine.commit import Snapshot
-from watchbill.engine.state import Brief, Document, Home, Routine
+from watchbill.engine.state import Brief, Document, Home, NamedEvent, Routine
 from watchbill.engine.tables import Tables, encode
 from watchbill.engine.view import BRIEF_READER, View
 from watchbill.errors import InputError, StoreError
@@ -114,11 +114,16 @@ def pack(view: View, *, with_assistant: bool, to: str = "") -> Bundle:
         if owner != stays:
             own = owner if routine.owner or routine.id in view.tables.handovers else None
             bundle.add(replace(routine, declared=declaration(view, routine.id), owner=own))
+            bundle.add(*events_of(view, routine.id))
             readers.add(view.reader_of(routine.id))
             if spec.uses_model and (model := config.model_for(owner, spec)):
                 bundle.models[routine.id] = model
     pack_reading(view, bundle, readers, config.mail.keys() | config.calendars.keys())
     return bundle
+
+
+def events_of(view: View, routine: str) -> list[NamedEvent]:
+    return [each for state in ("waiting", "held", "unhandled") for each in view.tables.group(f"events_{state}", routine)]
 
 
 def pack_bots(view: View, bundle: Bundle, names: list[str]) -> None:

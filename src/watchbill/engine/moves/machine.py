@@ -128,6 +128,9 @@ def take_back(view: View, move: Move, undo: Undo) -> Outputs:
         yield events.MovedIn(replace(own, paused_because="person"))
     yield from merging.memories(theirs)
     yield events.Redeclared()
+    returned = {name: name for name in theirs.routines if name in view.specs}
+    yield from map(events.EventsMoved, returned)
+    yield from merging.named_events(view, theirs, returned)
     yield from merging.reading(view, theirs)
 
 
@@ -223,6 +226,7 @@ def take_in(view: View, move: Move, offer: ImportMove) -> Outputs:
     for routine in plan.routines.values():
         yield from (events.Overruled(routine.id), events.MovedIn(routine))
     yield from (events.Redeclared(with_bots=True), events.ConfigRead())
+    yield from merging.named_events(view, theirs, move.routines)
     yield from merging.reading(view, theirs)
     for thread in bundles.thread_ids(theirs.bots, theirs.routines):
         for line in offer.bundle.threads.get(thread, ()):
@@ -282,6 +286,7 @@ def write_receipt(view: View, move: Move, _: Event) -> None:
             receipt.add(
                 replace(view.tables.routines[here], id=name, declared=bundles.declaration(view, here))
             )
+            receipt.add(*(replace(event, routine=name) for event in bundles.events_of(view, here)))
         else:
             receipt.deleted.append(name)
     bundles.pack_bots(view, receipt, [name for name in move.bots if name in view.config.bots])
@@ -295,6 +300,7 @@ def stop_watching(view: View, move: Move, _: Event) -> Outputs:
 
 
 def clear_out(view: View, move: Move, _: Event) -> Outputs:
+    yield from map(events.EventsMoved, move.routines.values())
     yield from (events.GivenBack(each.id, each.id in move.were_here) for each in _arrivals(view, move))
     yield events.Redeclared()
     yield from map(events.BotGivenBack, move.declared_bots)

@@ -1,5 +1,6 @@
 """Merges another home's documents into this one's, so that no work of either is repeated."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 
 from watchbill.engine import events
@@ -11,6 +12,14 @@ from watchbill.engine.view import BRIEF_READER, View
 
 def memories(theirs: Tables) -> Outputs:
     return (MovedIn(replace(bot, declared=None, rank=0, failure_told="")) for bot in theirs.bots.values())
+
+
+def named_events(view: View, theirs: Tables, names: Mapping[str, str]) -> Outputs:
+    """`names` gives each routine's id here. Events get new ids, since each home numbers its own."""
+    for event in sorted(theirs.named_events.values(), key=lambda event: event.number):
+        if event.routine in names:
+            id = view.new_id("e")
+            yield MovedIn(replace(event, id=id, number=view.tables.home.serial, routine=names[event.routine]))
 
 
 def reading(view: View, theirs: Tables) -> Outputs:

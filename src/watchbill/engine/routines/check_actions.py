@@ -8,7 +8,7 @@ from watchbill.engine.outputs import Outputs, Record
 from watchbill.engine.routines.events import Checked, Failed, Retry
 from watchbill.engine.routines.guards import by_hand
 from watchbill.engine.routines.run_actions import count_failure, failure_trouble
-from watchbill.engine.routines.slot_actions import count, drop_events, miss, put_down_slot, skip, slot_of
+from watchbill.engine.routines.slot_actions import count, miss, put_down_slot, skip, slot_of
 from watchbill.engine.state import Routine
 from watchbill.engine.view import View
 from watchbill.times import wording
@@ -23,6 +23,8 @@ def read_sources(view: View, routine: Routine, event: Event) -> Outputs:
         new, routine.results_checked = routine.results_checked < results, results
         yield Record("check", {"source": RUNS_SOURCE, "result": "new" if new else "nothing"})
     routine.checked_at = view.now
+    if view.specs[routine.id].on:
+        yield events.EventsUsed(routine.id)
 
 
 def finish_check(view: View, routine: Routine, read: events.SourceRead) -> Outputs:
@@ -57,7 +59,8 @@ def read_checklist(view: View, routine: Routine, event: Event) -> Outputs:
 
 def skip_empty(view: View, routine: Routine, _: Event) -> Outputs:
     put_down_slot(routine)
-    return skip(routine, "empty-checklist")
+    yield from skip(routine, "empty-checklist")
+    yield events.EventsUsed(routine.id)
 
 
 def note_trouble(view: View, routine: Routine, checked: Checked) -> Outputs:
@@ -66,7 +69,7 @@ def note_trouble(view: View, routine: Routine, checked: Checked) -> Outputs:
     put_down_slot(routine)
     count_failure(routine, failure)
     yield Record("check", {"source": "checklist", "result": "trouble", "cause": failure.cause})
-    yield from (failure_trouble(view, routine, failure), Failed(failure))
+    yield from (failure_trouble(view, routine, failure), Failed(failure), events.EventsUsed(routine.id, failure.cause))
 
 
 def defer_batch(view: View, routine: Routine, _: Event) -> None:
@@ -93,7 +96,6 @@ def retry_now(view: View, routine: Routine, _: Event) -> Outputs:
 def skip_beat(view: View, routine: Routine, _: Event) -> Outputs:
     name = routine.id
     put_down_slot(routine)
-    drop_events(view, routine)
     yield from skip(routine, "busy", level="warning")
     fix = f"It goes on once that is free. See `watchbill why {name}`."
     yield events.Trouble("missed", name, f"{name} skipped a beat.", "Its gate stayed busy.", fix, name)
@@ -101,5 +103,4 @@ def skip_beat(view: View, routine: Routine, _: Event) -> Outputs:
 
 def miss_waiting_slot(view: View, routine: Routine, _: Event) -> Outputs:
     put_down_slot(routine)
-    drop_events(view, routine)
     return miss(view, routine, 1, "busy")

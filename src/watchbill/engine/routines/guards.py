@@ -8,14 +8,16 @@ from watchbill.engine.common import found
 from watchbill.engine.events import Event, OfRun
 from watchbill.engine.queries import batch
 from watchbill.engine.queries.bots import is_busy
+from watchbill.engine.queries.instances import room_for_instances
 from watchbill.engine.queries.watch import is_reading
 from watchbill.engine.routines.events import Checked, Claim, Failed, Fire, Slot
 from watchbill.engine.routines.slots import Schedule
-from watchbill.engine.state import Routine
+from watchbill.engine.state import NamedEvent, Routine
 from watchbill.engine.view import BRIEF_READER, View, digest
-from watchbill.times.parsing import in_utc
+from watchbill.times.parsing import in_utc, next_time_of_day
 
 DAY = timedelta(hours=24)
+MAX_NAMED_FAILURES = 10
 _COMMENT = re.compile(r"<!--(?:(?!<!--).)*?-->", re.DOTALL)
 _HEADING = re.compile(r"^[ \t]*#+(?:[^\S\n].*)?$|^[ \t]*\w.*\n[ \t]*(?:=+|-{3,})[ \t\r]*$", re.MULTILINE)
 _BARE_MARKUP = re.compile(
@@ -53,10 +55,25 @@ def is_late(view: View, routine: Routine, slot: datetime | None) -> bool:
 
 def by_hand(event: Event) -> bool:
     return type(event) is events.FireNow or (isinstance(event, (Slot, Fire)) and event.by_hand)
-
-
-def room_for_instances(view: View, routine: Routine) -> int:
-    return view.limits.max_instances - sum(run.kind == "workflow" for run in view.tables.runs_of(routine.id))
+def slot_to_repeat(view: View, routine: Routine) -> bool:
+    return bool(routine.cut_off) and f"unfinished:{routine.id}" in view.tables.problems
+def events_to_repeat(view: View, routine: Routine) -> list[NamedEvent]:
+    """Those of the oldest run that left some unhandled, while that is an open problem."""
+    listed = f"unhandled:{routine.id}" in view.tables.problems
+    left = [each for each in view.tables.group("events_unhandled", routine.id) if each.run and listed]
+    return [each for each in left if each.run == left[0].run]
+def events_due(view: View, routine: Routine) -> datetime | None:
+    """When its waiting events get a slot."""
+    spec, now, last = view.specs[routine.id], view.now, routine.last_slot
+    oldest = view.tables.first("events_waiting", routine.id)
+    is_free = routine.state == "idle" or (spec.checks and routine.is_on)
+    if not (oldest and is_free) or (spec.workflow and room_for_instances(view, routine.id) <= 0):
+        return None
+    due = max(now, oldest[0].at + schedule_of(view, routine).offset) if oldest[0].at <= now else now
+    if last and last <= now and not spec.workflow:
+        due = max(due, last + view.limits.min_period)
+    hours, zone = spec.active_hours, view.zone_of(spec)
+    return next_time_of_day(hours.start, zone, due) if hours and not hours.holds(due, zone) else due
 
 
 def cause_of(view: View, routine: Routine, failed: Failed) -> str:
@@ -125,9 +142,13 @@ def overlap(view: View, routine: Routine, _: Event) -> bool:
     return routine.slot is not None or routine.run is not None
 
 
-def overlap_queues(view: View, routine: Routine, event: Event) -> bool:
-    spec = view.specs[routine.id]
-    return spec.overlap == "queue" or (spec.on is not None and not by_hand(event))
+def overlap_queues(view: View, routine: Routine, _: Event) -> bool:
+    return view.specs[routine.id].overlap == "queue"
+def on_event(view: View, routine: Routine, event: Event) -> bool:
+    return view.specs[routine.id].on is not None and type(event) is not events.FireNow
+def events_gone(view: View, routine: Routine, _: Event) -> bool:
+    waited_for_events = view.specs[routine.id].on is not None and routine.slot is None
+    return waited_for_events and not view.tables.size("events_waiting", routine.id)
 
 
 def overlap_parallel(view: View, routine: Routine, _: Event) -> bool:
@@ -135,7 +156,7 @@ def overlap_parallel(view: View, routine: Routine, _: Event) -> bool:
 
 
 def instances_full(view: View, routine: Routine, _: Event) -> bool:
-    return room_for_instances(view, routine) <= 0
+    return room_for_instances(view, routine.id) <= 0
 
 
 def slot_queued(view: View, routine: Routine, _: Event) -> bool:
@@ -143,12 +164,8 @@ def slot_queued(view: View, routine: Routine, _: Event) -> bool:
 
 
 def repeat_asked(view: View, routine: Routine, event: Event) -> bool:
-    waits = bool(routine.cut_off) and f"unfinished:{routine.id}" in view.tables.problems
-    return waits and by_hand(event) and is_task(view, routine, event)
-
-
-def looping(view: View, routine: Routine, triggered: events.Triggered) -> bool:
-    return triggered.rounds.get(routine.id, 0) >= view.limits.max_rounds
+    waits = type(event) is events.FireNow and (slot_to_repeat(view, routine) or events_to_repeat(view, routine))
+    return bool(waits) and is_task(view, routine, event) and not view.specs[routine.id].workflow
 
 
 # Checking and waiting
@@ -232,9 +249,8 @@ def run_blocked(view: View, routine: Routine, ended: OfRun) -> bool:
 
 def needs_repeat(view: View, routine: Routine, ended: OfRun) -> bool:
     run, spec = ended.run, view.specs.get(routine.id)
-    own_period = bool(run.work.events) or (spec is not None and spec.catch_up == "all")
-    has_data = any(event["data"] is not None for event in run.work.events)
-    return not is_watch(view, routine, ended) and (has_data or (own_period and run.id in run.loop.doubtful))
+    own_period = spec is not None and spec.catch_up == "all" and not (spec.checks or run.work.events)
+    return own_period and run.id in run.loop.doubtful
 
 
 def batch_too_long(view: View, routine: Routine, ended: OfRun) -> bool:
@@ -246,7 +262,9 @@ def backoff(view: View, routine: Routine, ended: OfRun) -> bool:
 
 
 def new_cause(view: View, routine: Routine, failed: Failed) -> bool:
-    return cause_of(view, routine, failed) not in routine.causes_told
+    """Each of the first few instances with a key is news."""
+    named = bool(failed.key) and view.tables.size("failed_of", routine.id) < MAX_NAMED_FAILURES
+    return named or cause_of(view, routine, failed) not in routine.causes_told
 
 
 # The clock

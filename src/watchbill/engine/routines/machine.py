@@ -13,7 +13,7 @@ from watchbill.engine.outputs import Outputs
 from watchbill.engine.queries.bots import is_busy
 from watchbill.engine.routines import check_actions, guards, run_actions, slot_actions, switch_actions
 from watchbill.engine.routines.events import Checked, Slot
-from watchbill.engine.routines.guards import awaited_bot, expiry_of, is_withdrawn, schedule_of
+from watchbill.engine.routines.guards import awaited_bot, events_due, expiry_of, is_withdrawn, schedule_of
 from watchbill.engine.state import Routine
 from watchbill.engine.view import View
 from watchbill.values import Json
@@ -33,10 +33,6 @@ def stored_or_declared(view: View, _: Event) -> Iterator[Routine]:
 
 def declared(view: View, _: Event) -> list[Routine]:
     return found(view.tables.routines, *view.specs)
-
-
-def listening(view: View, triggered: events.Triggered) -> list[Routine]:
-    return found(view.tables.routines, *view.listeners.get(triggered.event, ()))
 
 
 def idle_triggered(view: View, _: Event) -> list[Routine]:
@@ -86,12 +82,13 @@ def dequeue_at(view: View, routine: Routine) -> datetime | None:
 
 def slot_at(view: View, routine: Routine) -> datetime | None:
     """A single command starts only what its own event triggers."""
-    return routine.next_slot if view.attending or view.specs[routine.id].on else None
+    if view.specs[routine.id].on:
+        return events_due(view, routine)
+    return routine.next_slot if view.attending else None
 
 
 def slot_event(view: View, routine: Routine) -> Slot:
-    assert routine.next_slot
-    due = schedule_of(view, routine).due(routine.next_slot, view.now, view.limits.max_catch_up)
+    due = schedule_of(view, routine).due(routine.next_slot or view.now, view.now, view.limits.max_catch_up)
     return Slot(due, by_hand=view.mode == "tick")
 
 

@@ -3,50 +3,62 @@
 import shlex
 from dataclasses import replace
 from datetime import datetime, timedelta
+from itertools import accumulate
 
 from watchbill.engine import events
 from watchbill.engine.events import Event, Launch, OfRun, Trouble
 from watchbill.engine.outputs import Outputs
 from watchbill.engine.queries import batch
+from watchbill.engine.queries.instances import room_for_instances
 from watchbill.engine.queries.watch import lately_dismissed
 from watchbill.engine.records import dismissal_records, record
 from watchbill.engine.routines.events import Checked, Failed, InstanceEnded, Outcome, RunEnded
-from watchbill.engine.routines.guards import DAY, awaited_bot, by_hand, cause_of, room_for_instances
+from watchbill.engine.routines.guards import DAY, awaited_bot, cause_of, events_to_repeat
 from watchbill.engine.routines.slot_actions import count, put_down_slot, skip, slot_of
-from watchbill.engine.state import Permit, Routine, Run, Work
+from watchbill.engine.state import NamedEvent, Permit, Routine, Run, Work
 from watchbill.engine.view import View, digest, fraction
 from watchbill.engine.waits import doubling
 from watchbill.values import Failure
 
 MAX_CAUSES = MAX_CUT_OFF = 20
 MAX_ENDING_TEXT = 4_000
+MAX_BATCH_TEXT = 100_000
+"""Characters of events' data for one run."""
+MAX_STARTS = 1_000
+"""Instances for one slot. The next slot follows at once."""
 
 # Starting
 
 
 def start_run(view: View, routine: Routine, event: Event) -> Outputs:
+    spec, slot = view.specs[routine.id], slot_of(view, routine, event)
     checklist = event.read.text if type(event) is Checked and event.read else ""
-    launch = _launch(view, routine, *_take_slot(view, routine, event), checklist)
+    waiting = view.tables.first("events_waiting", routine.id, 1 if spec.workflow else view.limits.event_batch)
+    sizes = accumulate(len(repr(each.data)) for each in waiting)
+    fitting = max(1, sum(size <= MAX_BATCH_TEXT for size in sizes))
+    launch = _launch(view, routine, *_work_for(slot, waiting[:fitting]), checklist)
+    put_down_slot(routine)
     routine.run = launch.document.id
+    if waiting:
+        routine.last_slot = view.now  # The wait between its runs counts from now.
     yield launch
 
 
 def start_batch(view: View, routine: Routine, _: Event) -> Outputs:
     items, reader = batch.waiting(view, routine), view.reader_of(routine.id)
-    work = Work(events=routine.events, rounds=routine.rounds, reader=reader, items=items.ids)
+    work = Work(reader=reader, items=items.ids)
     dismissed = dismissal_records(lately_dismissed(view) if items.mails else ())
     launch = _launch(view, routine, work, True, "", *items.records(view), *dismissed)
     put_down_slot(routine)
-    routine.events, routine.confined, routine.rounds = [], False, {}
     routine.recent_runs = [*(start for start in routine.recent_runs if view.now - start < DAY), view.now]
     routine.run = launch.document.id
     yield launch
 
 
 def repeat_run(view: View, routine: Routine, _: Event) -> Outputs:
-    cut_off = routine.cut_off.pop(0)
-    work = Work(slot=datetime.fromisoformat(cut_off["slot"]), events=cut_off["events"])
-    launch = _launch(view, routine, work, cut_off["confined"], "")
+    left = events_to_repeat(view, routine)
+    slot = view.now if left else datetime.fromisoformat(routine.cut_off.pop(0)["slot"])
+    launch = _launch(view, routine, *_work_for(slot, left), "")
     routine.run = launch.document.id
     yield launch
     if not routine.cut_off:
@@ -54,13 +66,9 @@ def repeat_run(view: View, routine: Routine, _: Event) -> Outputs:
 
 
 def start_instances(view: View, routine: Routine, event: Event) -> Outputs:
-    """Events that merged into this slot are about different things if their data differs."""
-    work, confined = _take_slot(view, routine, event)
-    wanted = list({repr(each["data"]): [each] for each in work.events}.values()) or [[]]
-    room = room_for_instances(view, routine)
-    yield from skip(routine, "overlap", len(wanted) - room)
-    for own_events in wanted[:room]:
-        yield _launch(view, routine, replace(work, events=own_events), confined, "")
+    slot, room = slot_of(view, routine, event), room_for_instances(view, routine.id)
+    for own in [[each] for each in view.tables.first("events_waiting", routine.id, min(room, MAX_STARTS))] or [[]]:
+        yield _launch(view, routine, *_work_for(slot, own), "")
 
 
 def adopt_run(view: View, routine: Routine, retried: events.Retried) -> None:
@@ -68,15 +76,15 @@ def adopt_run(view: View, routine: Routine, retried: events.Retried) -> None:
     routine.run = retried.run
 
 
-def _take_slot(view: View, routine: Routine, event: Event) -> tuple[Work, bool]:
-    """The slot in hand with the events that came meanwhile, and whether those confine it."""
-    work = Work(slot=slot_of(view, routine, event), events=routine.events, rounds=routine.rounds)
-    confined = routine.confined
-    put_down_slot(routine)
-    routine.events, routine.confined, routine.rounds = [], False, {}
-    if view.specs[routine.id].on and not by_hand(event):
-        routine.last_slot, routine.next_slot = view.now, None  # The wait between its runs counts from now.
-    return work, confined
+def _work_for(slot: datetime, taken: list[NamedEvent]) -> tuple[Work, bool]:
+    """With whether these events confine it."""
+    work = Work(slot=slot, event_ids=[each.id for each in taken])
+    work.events = [{"event": each.name, "at": each.at.isoformat(), "data": each.data} for each in taken]
+    if taken:
+        # Beside one that has an outside cause, an event is no round of a loop.
+        work.rounds = taken[-1].rounds if all(each.rounds for each in taken) else {}
+        work.key, work.after = taken[0].key, taken[0].number
+    return work, any(each.confined for each in taken)
 
 
 def _launch(view: View, routine: Routine, work: Work, confined: bool, checklist: str, *items: str) -> Launch:
@@ -84,6 +92,9 @@ def _launch(view: View, routine: Routine, work: Work, confined: bool, checklist:
     confined = confined or spec.read_and_draft
     asks_model = spec.uses_model and not spec.workflow
     count(routine, "runs")
+    if spec.workflow:
+        earlier = routine.hears if view.tables.size("instances_of", routine.id) else ()
+        routine.hears = sorted(set(earlier).union(*spec.workflow.listens.values()))
     permit = Permit(
         grant=spec.grant,
         read_and_draft=spec.read_and_draft,
@@ -179,7 +190,7 @@ def failure_trouble(view: View, routine: Routine, failure: Failure) -> Trouble:
 
 def _failed(run: Run) -> Failed:
     assert run.ending.failure
-    return Failed(run.ending.failure, run.permit.confined)
+    return Failed(run.ending.failure, run.permit.confined, run.work.key)
 
 
 def report_failure(view: View, routine: Routine, ended: OfRun) -> Outputs:
@@ -188,20 +199,19 @@ def report_failure(view: View, routine: Routine, ended: OfRun) -> Outputs:
 
 
 def report_instance(view: View, routine: Routine, ended: OfRun) -> Outputs:
-    name, failed = routine.id, _failed(ended.run)
-    what, cause = f"An instance of {name} failed.", failed.failure.cause
-    fix = failed.failure.remedy or f"See `watchbill why {name}`."
-    yield Trouble("instance", name, what, cause, fix, name, details=(f"{ended.run.id}: {cause}",))
-    yield failed
+    name, failed, instance = routine.id, _failed(ended.run), ended.run.work.key or ended.run.id
+    what, cause = f"The instance {instance} of {name} failed.", failed.failure.cause
+    fix = f"{failed.failure.remedy} Retry, move or stop it: see `watchbill instances {name}`.".strip()
+    yield from (Trouble("instance", name, what, cause, fix, name, details=(f"{instance}: {cause}",)), failed)
 
 
 def keep_for_repeat(view: View, routine: Routine, ended: OfRun) -> Outputs:
     run, failed = ended.run, _failed(ended.run)
     first, slot = run.work.resumes or run.id, (run.work.slot or run.created).isoformat()
     earlier = routine.cut_off if f"unfinished:{routine.id}" in view.tables.problems else []
-    kept = {"run": first, "slot": slot, "events": run.work.events, "confined": run.permit.confined}
+    kept = {"run": first, "slot": slot}
     routine.cut_off = [*(each for each in earlier if each["run"] != first), kept][-MAX_CUT_OFF:]
-    what = f"{routine.id} {'was cut off' if run.id in run.loop.doubtful else 'failed on an event'}."
+    what = f"{routine.id} was cut off."
     trouble = failure_trouble(view, routine, failed.failure)
     yield from (replace(trouble, kind="unfinished", what=what, details=(run.id,)), failed)
 
@@ -214,10 +224,11 @@ def report_blocked(view: View, routine: Routine, _: Event) -> Outputs:
 def tell_failure(view: View, routine: Routine, failed: Failed) -> Outputs:
     name, owner = routine.id, view.owner_of(routine)
     routine.causes_told = [*routine.causes_told, cause_of(view, routine, failed)][-MAX_CAUSES:]
-    text = f"{name} failed: {failed.failure.cause} {failed.failure.remedy}".strip()
+    which = f"{name} {failed.key}".strip()
+    text = f"{which} failed: {failed.failure.cause} {failed.failure.remedy}".strip()
     if awaited_bot(view, routine) and not view.specs[name].checks:
         yield events.Told(owner, name, text, failed.confined)
-    yield events.Tell("failure", f"{name} failed", text, name, owner, link=f"/routines/{name}")
+    yield events.Tell("failure", f"{which} failed", text, name, owner, link=f"/routines/{name}")
 
 
 def clear_draft_problem(view: View, routine: Routine, ended: OfRun) -> Outputs:

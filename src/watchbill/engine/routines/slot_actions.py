@@ -12,7 +12,6 @@ from watchbill.engine.state import Routine
 from watchbill.engine.view import View
 from watchbill.times import wording
 
-MAX_MERGED_EVENTS = 20
 
 
 def count(routine: Routine, what: str, number: int = 1) -> None:
@@ -44,12 +43,6 @@ def put_down_slot(routine: Routine) -> None:
     routine.deferrals = 0
 
 
-def drop_events(view: View, routine: Routine) -> None:
-    """Unless they have a slot of their own ahead."""
-    if not routine.next_slot or not view.specs[routine.id].on:
-        routine.events, routine.confined, routine.rounds = [], False, {}
-
-
 def give_up_due_slots(view: View, routine: Routine) -> int:
     owed = slots_owed(routine.schedule, routine.next_slot, view.now)
     routine.last_slot = view.now if owed else routine.last_slot
@@ -61,7 +54,7 @@ def pass_slots(view: View, routine: Routine, slot: Slot) -> None:
     late = routine.next_slot is not None and now - routine.next_slot > view.limits.on_time
     if late and now - before > view.limits.clock_error:
         routine.gap = before, now
-    routine.last_slot = now if view.specs[routine.id].on else slot.due.newest[-1]
+    routine.last_slot = slot.due.newest[-1]
     routine.next_slot = slot.due.following
 
 
@@ -71,6 +64,11 @@ def pass_slots(view: View, routine: Routine, slot: Slot) -> None:
 def merge_slots(view: View, routine: Routine, slot: Slot) -> Outputs:
     pass_slots(view, routine, slot)
     yield Fire(view.now, slot.by_hand)
+
+
+def take_events(view: View, routine: Routine, _: Event) -> Outputs:
+    routine.last_slot = view.now
+    yield Fire(view.now)
 
 
 def take_newest_slot(view: View, routine: Routine, slot: Slot) -> Outputs:
@@ -90,7 +88,6 @@ def take_recent_slots(view: View, routine: Routine, slot: Slot) -> Outputs:
 
 def miss_slots(view: View, routine: Routine, slot: Slot) -> Outputs:
     pass_slots(view, routine, slot)
-    drop_events(view, routine)
     return miss(view, routine, slot.due.count, "late")
 
 
@@ -112,53 +109,12 @@ def skip_overlap(view: View, routine: Routine, _: Event) -> Outputs:
     return skip(routine, "overlap")
 
 
-def skip_instances(view: View, routine: Routine, _: Event) -> Outputs:
-    """A slot by hand leaves the events to the slot that they have caused."""
-    yield from skip(routine, "overlap", 1 if routine.next_slot else max(1, len(routine.events)))
-    drop_events(view, routine)
+skip_instances = skip_overlap
 
 
 def skip_inactive(view: View, routine: Routine, _: Event) -> Outputs:
     put_down_slot(routine)
-    drop_events(view, routine)
     return skip(routine, "inactive-hours")
-
-
-# Events
-
-
-def merge_event(view: View, routine: Routine, triggered: Triggered) -> None:
-    _add_event(view, routine, triggered)
-    del routine.events[:-MAX_MERGED_EVENTS]
-
-
-def keep_event(view: View, routine: Routine, triggered: Triggered) -> Outputs:
-    """Each is owed an instance, so none makes way for a newer one. The same data counts once."""
-    known = any(repr(each["data"]) == repr(triggered.data) for each in routine.events)
-    room = len(routine.events) if known else view.limits.max_instances
-    _add_event(view, routine, triggered)
-    yield from skip(routine, "overlap", int(not known and len(routine.events) > room))
-    del routine.events[room:]
-
-
-def _add_event(view: View, routine: Routine, triggered: Triggered) -> None:
-    # Merged with one that has an outside cause, it is no round of a loop.
-    routine.rounds = dict(triggered.rounds) if routine.rounds or not routine.events else {}
-    routine.events = [*routine.events, {"event": triggered.event, "at": view.stamp, "data": triggered.data}]
-    routine.confined |= triggered.confined
-    routine.next_slot = routine.next_slot or _slot_for_events(view, routine)
-
-
-def _slot_for_events(view: View, routine: Routine) -> datetime:
-    floor = min(routine.last_slot, view.now) + view.limits.min_period if routine.last_slot else view.now
-    return max(view.now + schedule_of(view, routine).offset, floor)
-
-
-def report_loop(view: View, routine: Routine, triggered: Triggered) -> Outputs:
-    name, rounds = routine.id, triggered.rounds
-    what, fix = f"{name} was not started, to end a loop.", "Change the `on` of one of them."
-    cause = f"{', '.join(rounds)} had triggered each other {rounds[name]} times with no outside cause."
-    yield events.Trouble("loop", name, what, cause, fix, name, "message", tuple(rounds))
 
 
 # Planning
@@ -179,9 +135,7 @@ def plan_next_slot(view: View, routine: Routine, event: Event) -> Outputs:
         routine.next_slot = None if last else once
     elif spec.checks:
         restart_grid(view, routine, event)
-    elif spec.on:
-        routine.next_slot = _slot_for_events(view, routine) if routine.events else None
-    else:
+    elif not spec.on:
         # Counted from the last slot too, so that neither a clock set back nor new jitter refires it.
         after = max(now, last + added_jitter) if last else now
         routine.next_slot = schedule.first_after(after, routine.created)
@@ -189,7 +143,7 @@ def plan_next_slot(view: View, routine: Routine, event: Event) -> Outputs:
 
 def restart_grid(view: View, routine: Routine, _: Event) -> None:
     spec = view.specs[routine.id]
-    if view.mode == "tick":
+    if view.mode == "tick" and not spec.on:
         routine.next_slot = view.now
     elif spec.every or spec.cron:
         first = max(view.now, view.started + (timedelta() if view.mode == "wake" else view.limits.boot_delay))

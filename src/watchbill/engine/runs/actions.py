@@ -10,7 +10,7 @@ from watchbill.engine.events import Errored, Event
 from watchbill.engine.outputs import Line, Order, Outputs, Record, tags_of
 from watchbill.engine.queries import bots, models
 from watchbill.engine.runs.events import CutOff, Replied, Returned
-from watchbill.engine.runs.guards import overspent, removed, retry_of, spec_of, stall_of, time_limit_of
+from watchbill.engine.runs.guards import overspent, removed, retry_of, spec_of, stall_of, step_of, time_limit_of
 from watchbill.engine.runs.picks import ANSWER_SCHEMA
 from watchbill.engine.runs.prompts import quotable, system_prompt
 from watchbill.engine.state import PendingCall, Run
@@ -132,11 +132,10 @@ def execute(view: View, run: Run, _: Event) -> Outputs:
     arguments["slot"] = slot.isoformat(timespec="seconds")
     command, call = (spec.command, spec.call) if spec and not work.step else (None, None)
     if instance:
-        step = spec.workflow.step(work.step, "call") if spec and spec.workflow else None
-        command, call = (
-            (tuple(work.command), None) if work.command else (None, step.content if step else None)
-        )
-        arguments["data"] = deepcopy(instance.data)
+        step = step_of(view, run)
+        function = step.content if step and step.kind == "call" else None
+        command, call = (tuple(work.command), None) if work.command else (None, function)
+        arguments["data"] = deepcopy(instance.data | work.data)
     if command or call:
         yield Execute(run.routine or "", command, call, arguments, work.step, spec.pass_env if spec else ())
     else:
@@ -190,9 +189,13 @@ def note_reply(view: View, run: Run, replied: Replied) -> Outputs:
 
 
 def begin_instance(view: View, run: Run, _: Event) -> Outputs:
-    trigger = run.work.events[-1]["data"] if run.work.events else None
-    run.started, run.work.events = view.now, []
-    yield from (Record("run_started", {"items": []}), events.Begin(run, trigger))
+    trigger, run.work.events = run.work.events[-1]["data"] if run.work.events else None, []
+    if run.started is None:
+        run.started = view.now
+        yield Record("run_started", {"items": []})
+    yield events.Begin(run, trigger)
+def keep_result(view: View, run: Run, completed: events.Completed) -> None:
+    run.ending.value = completed.result
 
 
 def confine(view: View, run: Run, _: Event) -> None:
@@ -200,11 +203,11 @@ def confine(view: View, run: Run, _: Event) -> None:
 
 
 def report_stranding(view: View, run: Run, _: Event) -> Outputs:
-    what = f"{run.routine}: instance {run.id} is stranded."
+    what = f"{run.routine}: instance {run.work.key or run.id} is stranded."
     cause = (
         f"It stands in {view.tables.instances[run.id].state}, which its workflow no longer has in that form."
     )
-    fix = f"Put it back to go on, or end it with `watchbill stop {run.id}`."
+    fix = f"Put it back, move the instance with `watchbill goto`, or end it with `watchbill stop {run.id}`."
     yield events.Trouble("stranded", run.id, what, cause, fix, run.routine, "message")
 
 

@@ -1,5 +1,7 @@
 """The `run` chart's actions on its answer: reading it, sending it, and ending."""
 
+from dataclasses import replace
+
 from watchbill.engine import answers, events
 from watchbill.engine.events import Event
 from watchbill.engine.outputs import History, Outputs, Record
@@ -23,7 +25,7 @@ def remove_quotations(view: View, run: Run, _: Event) -> None:
 
 
 def read_picks(view: View, run: Run, _: Event) -> None:
-    answer = run.ending.picks = picks.read(view, run)
+    answer = run.ending.value = picks.read(view, run)
     for pick in answer.important:
         pick.reason = _unquoted(view, run, pick.reason) if pick.id in run.work.items else ""
     for prep in answer.preps:
@@ -80,7 +82,9 @@ def send_result(view: View, run: Run, event: Event) -> Outputs:
     name = run.routine or ""
     yield from _report(view, run, event)
     yield events.ResultSent(name, run.ending.finding)
-    yield _message(run, view.specs[name].title or name, run.ending.finding, f"/routines/{name}")
+    title = f"{view.specs[name].title or name} {run.work.key}".strip()
+    message = _message(run, title, run.ending.finding, f"/routines/{name}")
+    yield replace(message, channels=event.channels, urgent=event.urgent) if isinstance(event, events.Notify) else message
 
 
 def _report(view: View, run: Run, event: Event) -> Outputs:

@@ -3,6 +3,7 @@
 import json
 from datetime import datetime, timedelta
 
+from watchbill.config import routines
 from watchbill.config.routines import Retry, RoutineConfig
 from watchbill.engine import answers, events
 from watchbill.engine.common import found
@@ -12,6 +13,7 @@ from watchbill.engine.runs import tools
 from watchbill.engine.runs.picks import WatchAnswer, counted
 from watchbill.engine.state import Incident, Run, Traits
 from watchbill.engine.view import BRIEF_READER, View, digest
+from watchbill.workflows.steps import Step
 
 MAX_LIMIT_WAITS = 3
 
@@ -48,9 +50,14 @@ def time_runs_out_at(view: View, run: Run) -> datetime:
     return run.timing.working_since + time_limit_of(view, run) - timedelta(seconds=run.timing.worked_seconds)
 
 
+def step_of(view: View, run: Run) -> Step | None:
+    """What its workflow declares for it now."""
+    workflow = view.workflows.get(run.routine or "") if run.work.step else None
+    node = workflow.nodes.get(workflow.renamed.get(run.work.step, run.work.step)) if workflow else None
+    return next((step for step in node.steps if step.kind != "timeout"), None) if node else None
 def retry_of(view: View, run: Run) -> Retry | None:
-    spec = spec_of(view, run)
-    return spec.retry if spec and run.kind in ("task", "step") else None
+    spec, step = spec_of(view, run), step_of(view, run)
+    return (step and routines.retry_of(step)) or (spec.retry if spec and run.kind in ("task", "step") else None)
 
 
 def is_agent(view: View, run: Run) -> bool:

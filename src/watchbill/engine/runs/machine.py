@@ -25,6 +25,10 @@ def cut_off(view: View, _: Event) -> list[Run]:
     return [run for run in view.tables.group("working") if (run.table, run.id) not in view.pending]
 
 
+def at_work(view: View, _: Event) -> list[Run]:
+    return view.tables.group("working")
+
+
 def instances(view: View, _: Event) -> list[Run]:
     return found(view.tables.runs, *view.tables.instances)
 

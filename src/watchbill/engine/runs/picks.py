@@ -97,7 +97,7 @@ def read(view: View, run: Run) -> WatchAnswer:
 
 def verdicts(view: View, run: Run) -> Outputs:
     """For every item that the run was handed, and no other."""
-    answer: WatchAnswer = run.ending.picks
+    answer: WatchAnswer = run.ending.value
     picks, handed = {pick.id: pick for pick in answer.important}, handed_to(view, run)
     preps = {prep.id: prep.text.strip()[:MAX_PREP] for prep in answer.preps}
     # After a pick that fits none, the rest are in doubt. Bulk mail only is if there is no other.

@@ -57,6 +57,8 @@ class Work:
 
     slot: datetime | None = None
     events: list[Json] = field(default_factory=list)
+    after: int | None = None
+    """The number of the event that started it."""
     event_ids: list[str] = field(default_factory=list)
     rounds: dict[str, int] = field(default_factory=dict)
     key: str = ""
@@ -68,6 +70,8 @@ class Work:
     """The state of its parent's workflow whose step it is."""
     command: list[str] | None = None
     """A step's arguments, with the data filled in."""
+    data: Json = field(default_factory=dict)
+    """What a step sees beside its instance's data: its item of a list."""
     resumes: str | None = None
     """The failed run that it goes on from."""
     request: str = ""

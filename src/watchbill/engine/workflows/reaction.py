@@ -18,6 +18,7 @@ from watchbill.workflows.workflow import LEAVE, Workflow
 
 FAILED = "failed"
 """A final state of this name ends the run as failed."""
+_GIVEN = ("trigger", "event", "error", "key")
 MAX_STEPS = 200
 """For one event, with all that it raises."""
 
@@ -104,7 +105,8 @@ class Reaction:
             if stepper.is_final(instance.state):
                 if instance.state == FAILED:
                     raise Failure(str(instance.data.get("error") or "The chart led here."))
-                yield from (Order.FORGET, events.Completed(instance.id, instance.data))
+                own_data = {name: each for name, each in instance.data.items() if name not in _GIVEN}
+                yield from (Order.FORGET, events.Completed(instance.id, own_data))
                 return True
             if step := self._decide(event, {}):
                 yield Taken(step.state, True, True, stepper.chart.title, event or "", step.moves, step.guards)

@@ -12,13 +12,21 @@ from watchbill.engine.machine import BuiltIn
 from watchbill.engine.outputs import Outputs, Record, tags_of
 from watchbill.engine.state import LiveStep, Request
 from watchbill.engine.view import View
-from watchbill.values import Json, MessageKind, nesting_of
+from watchbill.engine.workflows.starting import ChildRefusal, next_work
+from watchbill.values import Failure, Json, MessageKind, nesting_of
 from watchbill.workflows.data import MAX_NESTING
 from watchbill.workflows.steps import QUESTIONS, WORK
 
 _ENDINGS = {"approve": "approved", "answer": "answered", "deny": "denied"}
 
 
+class ChildRefused(Event):
+    cause: str
+
+
+def of_live_instance(view: View, start: StartStep) -> list[LiveStep]:
+    """A step that started just before it may have ended the instance."""
+    return [start.document] if start.document.instance in view.tables.runs else []
 def of_instance(view: View, event: events.For) -> list[LiveStep]:
     return view.tables.steps_of(event.to)
 
@@ -28,7 +36,7 @@ def of_ended_instance(view: View, ended: Ended) -> list[LiveStep]:
 
 
 def of_run(view: View, ended: Ended) -> list[LiveStep]:
-    return [step for step in view.tables.steps_of(ended.run.parent or "") if step.run == ended.run.id]
+    return [step for step in view.tables.steps_of(ended.run.parent or "") if ended.run.id in step.runs]
 
 
 def of_state(view: View, leave: events.Leave) -> list[LiveStep]:
@@ -41,7 +49,7 @@ def asking_at_ref(view: View, decision: events.Decision) -> list[LiveStep]:
 
 def tags(view: View, step: LiveStep) -> Json:
     run = view.tables.runs.get(step.instance)
-    return tags_of(run.routine if run else None, run=step.instance)
+    return tags_of(run.routine if run else None, run=step.instance, key=run.work.key if run else None)
 
 
 def timer_at(view: View, step: LiveStep) -> datetime | None:
@@ -55,6 +63,12 @@ def is_work(view: View, step: LiveStep, _: Event) -> bool:
     return step.kind in WORK
 
 
+def is_emit(view: View, step: LiveStep, _: Event) -> bool:
+    return step.kind == "emit"
+def list_empty(view: View, step: LiveStep, _: Event) -> bool:
+    return step.items == []
+def items_left(view: View, step: LiveStep, _: Event) -> bool:
+    return len(step.runs) > 1 or len(step.results) < len(step.items or ())
 def is_question(view: View, step: LiveStep, _: Event) -> bool:
     return step.kind in QUESTIONS
 
@@ -80,17 +94,37 @@ def note_start(view: View, step: LiveStep, start: StartStep) -> Outputs:
     yield Record("step_started", about | {"state": step.node, "kind": step.kind})
 
 
-def start_work(view: View, step: LiveStep, start: StartStep) -> Outputs:
-    assert start.work
-    step.run = start.work.id
-    yield from note_start(view, step, start)
-    yield events.Launch(start.work, start.text)
+def start_work(view: View, step: LiveStep, _: Event) -> Outputs:
+    try:
+        launches = next_work(view, step)
+    except ChildRefusal as refusal:
+        yield ChildRefused(refusal.cause)
+    except Failure as failure:
+        cause = f"In {step.node}: {failure.cause}"
+        yield events.InstanceFailed(Failure(cause, remedy=failure.remedy), to=step.instance)
+    else:
+        for launch in launches:
+            step.runs[launch.document.id] = len(step.results)
+            step.results.append(None)
+            yield launch
+def take_result(view: View, step: LiveStep, ended: Ended) -> None:
+    run = ended.run
+    step.results[step.runs.pop(run.id)] = run.ending.value if step.kind == "workflow" else _result_of(run.ending.text or "")
+def raise_event(view: View, step: LiveStep, start: StartStep) -> Outputs:
+    instance, confined = view.tables.instances[step.instance], view.tables.runs[step.instance].permit.confined
+    rounds = instance.rounds | {instance.routine: instance.rounds.get(instance.routine, 0) + 1}
+    _end(view, step, "done", {})
+    yield events.Announced(start.text, start.data, confined, rounds, start.key)
+def take_new_name(view: View, step: LiveStep, renamed: events.Renamed) -> None:
+    step.node, step.name = renamed.states.get(step.node, step.node), renamed.results.get(step.name, step.name)
+    step.data = {renamed.results.get(name, name): value for name, value in step.data.items()}
 
 
 def ask_person(view: View, step: LiveStep, start: StartStep) -> Outputs:
     assert start.expires
     kind: MessageKind = "question" if step.kind == "ask" else "review"
     asked: Json = {"text": start.text, "wants_words": step.kind == "ask", "expires": start.expires}
+    asked |= {"channels": start.declared.channels, "urgent": start.declared.urgent}
     yield from note_start(view, step, start)
     yield events.Ask(Request(id=step.ref, run=step.instance, kind=kind, **asked))
 
@@ -98,15 +132,16 @@ def ask_person(view: View, step: LiveStep, start: StartStep) -> Outputs:
 def send_notice(view: View, step: LiveStep, start: StartStep) -> Outputs:
     yield from note_start(view, step, start)
     _end(view, step, "done", {})
-    yield events.Notify(step.instance, start.text, start.may_be_silent)
+    yield events.Notify(step.instance, start.text, start.may_be_silent, start.declared.channels, start.declared.urgent)
 
 
-def end_as_done(view: View, step: LiveStep, ended: Ended) -> None:
-    _end(view, step, "done", {step.name: _result_of(ended.run.ending.text or "")})
+def end_as_done(view: View, step: LiveStep, _: Event) -> None:
+    results, step.results = step.results, []
+    _end(view, step, "done", {step.name: results[0] if step.items is None else results})
 
 
-def end_as_failed(view: View, step: LiveStep, ended: Ended) -> None:
-    failure = ended.run.ending.failure
+def end_as_failed(view: View, step: LiveStep, event: Ended | ChildRefused) -> None:
+    failure = event.run.ending.failure if isinstance(event, Ended) else event
     _end(view, step, "failed", {"error": failure.cause if failure else "It tried to ask above its grant."})
 
 
@@ -127,7 +162,8 @@ def stop_instance(view: View, step: LiveStep, _: Event) -> Outputs:
 
 
 def stop_work(view: View, step: LiveStep, _: Event) -> Outputs:
-    yield events.Stop(step.run)
+    runs, step.runs = step.runs, {}
+    return map(events.Stop, runs)
 
 
 def withdraw_question(view: View, step: LiveStep, _: Event) -> Outputs:
