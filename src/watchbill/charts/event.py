@@ -46,6 +46,7 @@ class EventChart(BuiltInChart):
     held.to(unhandled, event="instance_gone", on="note_never_heard")
 
     unhandled.to(new, event="replay", on=["join_queue_anew", "go_on"])
+    unhandled.to(new, event="switched", cond="lacked_listener", unless="routine_not_listening", on="go_on")
     dropped.from_(waiting, held, unhandled, event="drop_event crowded", on="keep_in_history")
 
     new.to(unhandled, event="moved_in", cond="arrives_unhandled", on="take_over")
@@ -55,11 +56,17 @@ class EventChart(BuiltInChart):
     timers = {"timer": "If it has a key: `limits.keep_keyed_events` after it came."}
     reviews = ("event", "workflow")
     own_events = {"go": "It is to find its place."}
+    settings = {
+        "too_many_waiting": "The bound is `limits.max_waiting_events`.",
+        "looping": "The bound is `limits.max_rounds`.",
+        "key_missing": "By `key`.",
+    }
     meanings = {
         "too_many_waiting": "as many events waited for its routine as may",
         "looping": "routines had triggered each other for as many rounds as they may",
         "starts_work": "its routine is `on` this event",
         "routine_not_listening": "its routine was gone, had expired, or was no longer `on` this event",
+        "lacked_listener": "it was unhandled only because its routine was not listening",
         "key_missing": "its data lacks what the routine's key is made from",
         "key_in_use": "an instance with its key was live, had failed, or waited to start",
         "starts_instance": "the run is an instance of a workflow",
@@ -70,10 +77,12 @@ class EventChart(BuiltInChart):
         "arrives_unhandled": "the other home had listed it as unhandled",
     }
     actions = {
-        "refuse": passes("Refuses it, and tells the sender. The bound is `limits.max_waiting_events`."),
-        "report_loop": does("Tells the person. The bound is `limits.max_rounds`.", "trouble"),
+        "refuse": passes("Refuses it, and tells the sender."),
+        "report_loop": does("Tells the person.", "trouble"),
         "go_on": GO_ON,
-        "offer_to_instances": does("Offers it to the instance with its key, or else to all.", "signal review"),
+        "offer_to_instances": does(
+            "Offers it to the instance with its key, or else to all.", "signal review"
+        ),
         "record_duplicate": does("Records that it started nothing."),
         "wake_routine": does("Has its routine plan a slot.", "event_waits"),
         "note_run": does("Notes the run that has it."),
@@ -81,7 +90,7 @@ class EventChart(BuiltInChart):
         "keep_longer": stores("Waits for as long again."),
         "join_queue_anew": does("Counts as having just come."),
         "list_as_problem": does(
-            "Lists that as a problem. Past `limits.max_waiting_events` of them, the oldest goes to the history.",
+            "Lists that as a problem. Past `limits.max_waiting_events`, the oldest goes to the history.",
             "trouble events_crowded",
         ),
         "unlist": does("Ends that problem, if it was the last.", "mended"),

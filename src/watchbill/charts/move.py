@@ -118,6 +118,7 @@ class MoveChart(BuiltInChart):
         "write_receipt": does("Writes down where each routine and source stopped."),
         "stop_watching": does("Pauses this home's own briefing routines.", "pause watch_given_back"),
         "clear_out": does(
-            "Removes what only the move declared.", "events_moved given_back bot_given_back redeclared config_read"
+            "Removes what only the move declared.",
+            "events_moved given_back bot_given_back redeclared config_read",
         ),
     }

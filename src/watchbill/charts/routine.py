@@ -306,13 +306,16 @@ class RoutineChart(BuiltInChart):
         "skip_inactive": does("Skips the slot."),
         "skip_instances": does("Skips the slot."),
         "start_instances": does(
-            "Starts an instance for each waiting event, or one if there is none, up to `limits.max_instances`.", "launch"
+            "Starts an instance for each waiting event, or else one, up to `limits.max_instances`.",
+            "launch",
         ),
         "start_run": does("Starts a run, with up to `limits.event_batch` waiting events.", "launch"),
         "repeat_run": does("Starts a run with the slot or the events of the failed one.", "launch mended"),
         "start_batch": does("Starts a run on up to `limits.batch` meetings and mails.", "launch"),
         "adopt_run": does("Waits for the chief's retry as for a run of its own."),
-        "read_sources": does("Has each of its sources read. No model is asked.", "check_sources source_read events_used"),
+        "read_sources": does(
+            "Has each of its sources read. No model is asked.", "check_sources source_read events_used"
+        ),
         "read_checklist": does("Asks its gate, and reads its checklist."),
         "finish_check": passes("Has the new mail sorted.", "sort_mail checked"),
         "look_again": does("Looks at what waits, without reading the sources.", "checked"),

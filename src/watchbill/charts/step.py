@@ -27,7 +27,9 @@ class StepChart(BuiltInChart):
     live.new.to(live.due, event="start_step", on="note_start")
 
     live.working.to(cancelled, event="ended", cond="work_stopped", on="stop_instance")
-    live.working.to(None, event="ended", cond=["work_succeeded", "items_left"], on=["take_result", "start_work"])
+    live.working.to(
+        None, event="ended", cond=["work_succeeded", "items_left"], on=["take_result", "start_work"]
+    )
     live.working.to(live.due, event="ended", cond="work_succeeded", on=["take_result", "end_as_done"])
     live.working.to(live.due, event="ended", on=["end_as_failed", "stop_work"])
     live.working.to(live.due, event="child_refused", on=["end_as_failed", "stop_work"])
@@ -57,7 +59,7 @@ class StepChart(BuiltInChart):
     }
     actions = {
         "start_work": stores(
-            "Starts a run, with what is left of the instance's budget. For a list, it keeps at_once runs going.",
+            "Starts a run, with what is left of the instance's budget. For a list, several go at once.",
             "launch instance_failed child_refused",
         ),
         "take_result": stores("Keeps the run's answer, in its item's place."),

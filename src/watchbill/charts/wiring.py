@@ -50,7 +50,9 @@ def given(text: str, *hearers: Hearer) -> Route:
 WORKFLOW_ACTIONS = {
     "leave a state": stores("Ends the state's steps.", "leave"),
     "take an outsider's event": stores("Confines the instance's run.", "heard_outsider"),
-    "take held events": stores("Takes those that it listens for, oldest first, before any step starts.", "event_heard"),
+    "take held events": stores(
+        "Takes those that it listens for, oldest first, before any step starts.", "event_heard"
+    ),
     "be moved by hand": stores("Ends its steps. No exit or entry action runs.", "leave instance_moved"),
     "follow a rename": stores("Takes its states' new names.", "renamed"),
     "come to rest": stores(
@@ -125,7 +127,7 @@ WIRING = {
         "A routine was switched on or off, rescheduled or deleted.",
         to("mail", "every", RETIME),
         to("meeting", "every", RETIME),
-        to("event", "all_waiting"),
+        to("event", "starting_work"),
         to("run", "instances", "reconfigured"),
         to("problem", "every", "reconfigured"),
         to("brief", "every", "changed"),
@@ -135,7 +137,9 @@ WIRING = {
     "emitted": given("A named event came. If its id is known, it goes no further.", to("seen-event")),
     "admit": given("A named event is about to be stored.", to("event", "one_per_routine")),
     "triggered": given("A named event happened, or a routine's run ended.", to("event", "one_per_routine")),
-    "announced": route("A step raised a named event.", to("event", "one_per_routine", "triggered"), later=True),
+    "announced": route(
+        "A step raised a named event.", to("event", "one_per_routine", "triggered"), later=True
+    ),
     "event_waits": route("An event waits to start work.", to("routine", "named", RETIME)),
     "events_used": route("A check or a beat took the waiting events, with no run.", to("event", "waiting")),
     "signal": route("An event is held for instances.", to(WORKFLOW, "meant")),

@@ -74,7 +74,15 @@ def tell_person(view: View, request: Request, _: Event) -> Outputs:
     how = f'watchbill answer {ref} "…"' if request.wants_words else f"watchbill approve {ref}"
     title, text = f"{run.label} asks", f"{shown}\nChoose: {how}, or watchbill deny {ref}"
     whose = tags_of(run.routine, run.bot, run=run.id, ref=ref, link=f"/approvals/{ref}")
-    yield events.Tell(request.kind, title, text, expires=request.expires, channels=request.channels, urgent=request.urgent, **whose)
+    yield events.Tell(
+        request.kind,
+        title,
+        text,
+        expires=request.expires,
+        channels=request.channels,
+        urgent=request.urgent,
+        **whose,
+    )
 
 
 def refuse_as_expired(view: View, request: Request, _: Event) -> None:

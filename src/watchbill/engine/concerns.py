@@ -14,6 +14,7 @@ from watchbill.engine import (
     named_events,
     notes,
     problems,
+    seen_events,
     setup,
     sources,
 )
@@ -30,7 +31,6 @@ from watchbill.engine.runs import commands as run_commands
 from watchbill.engine.runs import machine as runs
 from watchbill.engine.workflows import machine as instances
 from watchbill.engine.workflows import repairs, steps
-from watchbill.engine import seen_events
 
 MACHINES = [
     module.machine

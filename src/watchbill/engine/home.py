@@ -35,7 +35,9 @@ def prune(view: View, _: inputs.Prune) -> Reply:
 
 def starts_work(view: View, home: Home, given: events.Command) -> bool:
     command = given.command
-    return isinstance(command, _STARTING_WORK) or (isinstance(command, inputs.Repair) and command.action != "stop")
+    return isinstance(command, _STARTING_WORK) or (
+        isinstance(command, inputs.Repair) and command.action != "stop"
+    )
 
 
 def has_identity(view: View, home: Home, _: Event) -> bool:

@@ -11,7 +11,7 @@ from watchbill.engine.meetings import reminder_time
 from watchbill.engine.queries import bots, rows
 from watchbill.engine.queries.watch import is_watched
 from watchbill.engine.routines.guards import events_due, schedule_of
-from watchbill.engine.state import LiveStep, Routine, Run
+from watchbill.engine.state import Instance, LiveStep, NamedEvent, Routine, Run
 from watchbill.engine.view import BRIEF_READER, View
 from watchbill.engine.waits import earliest
 from watchbill.times import wording
@@ -48,7 +48,9 @@ def routine(view: View, name: str) -> Json:
         "bot": view.owner_of(kept),
         "schedule": schedule_in_words(spec),
         "zone": str(schedule.zone),
-        "next_slot": iso(events_due(view, kept) if spec.on else schedule.first_active(kept.next_slot)) if kept.state != "handed-over" else None,
+        "next_slot": iso(events_due(view, kept) if spec.on else schedule.first_active(kept.next_slot))
+        if kept.state != "handed-over"
+        else None,
         "retry_at": iso(kept.retry_at),
         "run": kept.run,
         "grant": spec.grant,
@@ -63,6 +65,8 @@ def routine(view: View, name: str) -> Json:
         )
         if spec.checks
         else 0,
+        "waiting_events": view.tables.size("events_waiting", name),
+        "instances": view.tables.size("instances_of", name),
         "counts": _counts(kept, spec),
         "line": _status_line(view, kept, spec),
     }
@@ -132,6 +136,32 @@ def run(view: View, kept: Run) -> Json:
         **_instance(view, kept),
     }
     return shown | {"line": instance_status(shown, when)} if kept.id in view.tables.instances else shown
+
+
+def instance(view: View, kept: Instance) -> Json:
+    """`condition` is "live", "stranded" or "failed". `line` says what it waits for, or why it failed."""
+    failed, own_run = view.tables.failed_instances.get(kept.id), view.tables.runs.get(kept.id)
+    shown = {
+        "id": kept.id,
+        "routine": kept.routine,
+        "key": kept.key or None,
+        "state": kept.state,
+        "data": kept.data,
+    }
+    if failed or own_run is None:
+        assert failed
+        line = f"Instance {kept.key or kept.id} failed. {failed.cause}"
+        return shown | {"condition": "failed", "line": line, "started": iso(failed.run.started), "steps": []}
+    live = run(view, own_run)
+    about = {name: live.get(name) for name in ("line", "started", "ref")} | {"steps": live.get("steps", [])}
+    condition = "live" if own_run.state == "following" else "stranded"
+    return shown | {"condition": condition, "parent": own_run.parent} | about
+
+
+def named_event(view: View, kept: NamedEvent) -> Json:
+    """`state` is "waiting" to start work, "held" for an instance, "with-run" or "unhandled"."""
+    shown = {name: getattr(kept, name) for name in ("id", "routine", "state", "data", "reason")}
+    return shown | {"event": kept.name, "key": kept.key or None, "at": iso(kept.at), "run": kept.run or None}
 
 
 def until(view: View, step: LiveStep) -> datetime | None:

@@ -1,16 +1,14 @@
 """The ids of events that have come, so that each counts once."""
 
-import json
 from datetime import datetime
 
 from watchbill.charts.repeats import SeenEventChart
-from watchbill.config.fields import parse_event_name
-from watchbill.engine import events, inputs
+from watchbill.engine import events
 from watchbill.engine.machine import BuiltIn
-from watchbill.engine.outputs import Outputs, Reply
-from watchbill.engine.state import Instance, Routine, SeenEvent
-from watchbill.engine.view import View, digest
-from watchbill.errors import InputError
+from watchbill.engine.outputs import Outputs
+from watchbill.engine.state import SeenEvent
+from watchbill.engine.view import View
+
 
 def create(view: View, event: events.For) -> SeenEvent:
     return SeenEvent(id=event.to, at=view.now)

@@ -62,7 +62,9 @@ class View:
         personal = self.config.kind == "personal"
         self.briefing = [name for name, spec in self.specs.items() if spec.briefing and personal]
         self.workflows = {name: spec.workflow for name, spec in self.specs.items() if spec.workflow}
-        self.with_instances = [name for name in self.tables.routines if self.tables.size("instances_of", name)]
+        self.with_instances = [
+            name for name in self.tables.routines if self.tables.size("instances_of", name)
+        ]
         """As of the last change to a declaration."""
         self.idlers = [name for name, spec in self.specs.items() if spec.idle]
         self.listeners: dict[str, list[str]] = {}
@@ -130,7 +132,11 @@ class View:
     def followers_of(self, event: str) -> list[str]:
         """The routines whose workflow has a transition for it, or had one when its instances began."""
         now = [name for name, workflow in self.workflows.items() if workflow.may_hear(event)]
-        before = [name for name in self.with_instances if event in getattr(self.tables.routines.get(name), "hears", ())]
+        before = [
+            name
+            for name in self.with_instances
+            if event in getattr(self.tables.routines.get(name), "hears", ())
+        ]
         return list(dict.fromkeys([*now, *before]))
 
     def other_briefings_on(self, than: str) -> list[Routine]:

@@ -382,7 +382,9 @@ class Operations:
             return False
         if run.id in state.tables.instances:
             return any(
-                step.due <= state.now + SOON if step.due else any(self._under_way({"run": id}) for id in step.runs)
+                step.due <= state.now + SOON
+                if step.due
+                else any(self._under_way({"run": id}) for id in step.runs)
                 for step in state.tables.steps_of(run.id)
             )
         if run.state == "queued":

@@ -19,7 +19,7 @@ def outcome_of(run: Json) -> str:
 
 def instance_status(instance: Json, time: Time) -> str:
     """A sentence on where a live instance is, and what it waits for."""
-    name = f"Instance {instance['run']}"
+    name = f"Instance {instance.get('key') or instance['run']}"
     if instance["state"] == "stranded":
         return (
             f"{name} is stranded in {place(instance['stranded_in'])}. "

@@ -123,7 +123,11 @@ def pack(view: View, *, with_assistant: bool, to: str = "") -> Bundle:
 
 
 def events_of(view: View, routine: str) -> list[NamedEvent]:
-    return [each for state in ("waiting", "held", "unhandled") for each in view.tables.group(f"events_{state}", routine)]
+    return [
+        each
+        for state in ("waiting", "held", "unhandled")
+        for each in view.tables.group(f"events_{state}", routine)
+    ]
 
 
 def pack_bots(view: View, bundle: Bundle, names: list[str]) -> None:

@@ -14,7 +14,9 @@ Budget = TypeVar("Budget", int, float)
 
 def run_tags(run: Run) -> Json:
     step = run.work.step
-    return tags_of(run.routine, run.bot, run=run.id, step=step, instance=step and run.parent, key=run.work.key)
+    return tags_of(
+        run.routine, run.bot, run=run.id, step=step, instance=step and run.parent, key=run.work.key
+    )
 
 
 def own_run(view: View, name: str, kind: RunKind, thread: str = "") -> Run:

@@ -69,7 +69,11 @@ def note_trouble(view: View, routine: Routine, checked: Checked) -> Outputs:
     put_down_slot(routine)
     count_failure(routine, failure)
     yield Record("check", {"source": "checklist", "result": "trouble", "cause": failure.cause})
-    yield from (failure_trouble(view, routine, failure), Failed(failure), events.EventsUsed(routine.id, failure.cause))
+    yield from (
+        failure_trouble(view, routine, failure),
+        Failed(failure),
+        events.EventsUsed(routine.id, failure.cause),
+    )
 
 
 def defer_batch(view: View, routine: Routine, _: Event) -> None:

@@ -55,7 +55,9 @@ def run_now(view: View, command: inputs.RunNow) -> Reply:
     routine, spec = _routine(view, command.routine), view.specs[command.routine]
     before, runs = routine.run, {run.id for run in view.tables.runs_of(routine.id)}
     if spec.key and not view.tables.size("events_waiting", routine.id):
-        raise InputError(f"{routine.id} takes its key from an event. Use `watchbill emit {spec.on} --data …`.")
+        raise InputError(
+            f"{routine.id} takes its key from an event. Use `watchbill emit {spec.on} --data …`."
+        )
     taken = yield events.FireNow(routine.id)
     answer = _answer(routine)
     if not taken:

@@ -55,13 +55,19 @@ def is_late(view: View, routine: Routine, slot: datetime | None) -> bool:
 
 def by_hand(event: Event) -> bool:
     return type(event) is events.FireNow or (isinstance(event, (Slot, Fire)) and event.by_hand)
+
+
 def slot_to_repeat(view: View, routine: Routine) -> bool:
     return bool(routine.cut_off) and f"unfinished:{routine.id}" in view.tables.problems
+
+
 def events_to_repeat(view: View, routine: Routine) -> list[NamedEvent]:
     """Those of the oldest run that left some unhandled, while that is an open problem."""
     listed = f"unhandled:{routine.id}" in view.tables.problems
     left = [each for each in view.tables.group("events_unhandled", routine.id) if each.run and listed]
     return [each for each in left if each.run == left[0].run]
+
+
 def events_due(view: View, routine: Routine) -> datetime | None:
     """When its waiting events get a slot."""
     spec, now, last = view.specs[routine.id], view.now, routine.last_slot
@@ -144,8 +150,12 @@ def overlap(view: View, routine: Routine, _: Event) -> bool:
 
 def overlap_queues(view: View, routine: Routine, _: Event) -> bool:
     return view.specs[routine.id].overlap == "queue"
+
+
 def on_event(view: View, routine: Routine, event: Event) -> bool:
     return view.specs[routine.id].on is not None and type(event) is not events.FireNow
+
+
 def events_gone(view: View, routine: Routine, _: Event) -> bool:
     waited_for_events = view.specs[routine.id].on is not None and routine.slot is None
     return waited_for_events and not view.tables.size("events_waiting", routine.id)
@@ -164,7 +174,9 @@ def slot_queued(view: View, routine: Routine, _: Event) -> bool:
 
 
 def repeat_asked(view: View, routine: Routine, event: Event) -> bool:
-    waits = type(event) is events.FireNow and (slot_to_repeat(view, routine) or events_to_repeat(view, routine))
+    waits = type(event) is events.FireNow and (
+        slot_to_repeat(view, routine) or events_to_repeat(view, routine)
+    )
     return bool(waits) and is_task(view, routine, event) and not view.specs[routine.id].workflow
 
 

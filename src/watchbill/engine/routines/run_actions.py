@@ -14,7 +14,7 @@ from watchbill.engine.queries.watch import lately_dismissed
 from watchbill.engine.records import dismissal_records, record
 from watchbill.engine.routines.events import Checked, Failed, InstanceEnded, Outcome, RunEnded
 from watchbill.engine.routines.guards import DAY, awaited_bot, cause_of, events_to_repeat
-from watchbill.engine.routines.slot_actions import count, put_down_slot, skip, slot_of
+from watchbill.engine.routines.slot_actions import count, put_down_slot, slot_of
 from watchbill.engine.state import NamedEvent, Permit, Routine, Run, Work
 from watchbill.engine.view import View, digest, fraction
 from watchbill.engine.waits import doubling
@@ -67,7 +67,9 @@ def repeat_run(view: View, routine: Routine, _: Event) -> Outputs:
 
 def start_instances(view: View, routine: Routine, event: Event) -> Outputs:
     slot, room = slot_of(view, routine, event), room_for_instances(view, routine.id)
-    for own in [[each] for each in view.tables.first("events_waiting", routine.id, min(room, MAX_STARTS))] or [[]]:
+    for own in [
+        [each] for each in view.tables.first("events_waiting", routine.id, min(room, MAX_STARTS))
+    ] or [[]]:
         yield _launch(view, routine, *_work_for(slot, own), "")
 
 

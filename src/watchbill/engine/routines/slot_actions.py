@@ -3,7 +3,7 @@
 from datetime import datetime, timedelta
 
 from watchbill.engine import events
-from watchbill.engine.events import Event, Triggered
+from watchbill.engine.events import Event
 from watchbill.engine.outputs import Outputs, Record
 from watchbill.engine.routines.events import Fire, Rescheduled, Slot
 from watchbill.engine.routines.guards import is_late, schedule_of
@@ -11,7 +11,6 @@ from watchbill.engine.routines.slots import offset_of, slots_owed
 from watchbill.engine.state import Routine
 from watchbill.engine.view import View
 from watchbill.times import wording
-
 
 
 def count(routine: Routine, what: str, number: int = 1) -> None:

@@ -10,7 +10,15 @@ from watchbill.engine.events import Errored, Event
 from watchbill.engine.outputs import Line, Order, Outputs, Record, tags_of
 from watchbill.engine.queries import bots, models
 from watchbill.engine.runs.events import CutOff, Replied, Returned
-from watchbill.engine.runs.guards import overspent, removed, retry_of, spec_of, stall_of, step_of, time_limit_of
+from watchbill.engine.runs.guards import (
+    overspent,
+    removed,
+    retry_of,
+    spec_of,
+    stall_of,
+    step_of,
+    time_limit_of,
+)
 from watchbill.engine.runs.picks import ANSWER_SCHEMA
 from watchbill.engine.runs.prompts import quotable, system_prompt
 from watchbill.engine.state import PendingCall, Run
@@ -194,6 +202,8 @@ def begin_instance(view: View, run: Run, _: Event) -> Outputs:
         run.started = view.now
         yield Record("run_started", {"items": []})
     yield events.Begin(run, trigger)
+
+
 def keep_result(view: View, run: Run, completed: events.Completed) -> None:
     run.ending.value = completed.result
 

@@ -84,7 +84,11 @@ def send_result(view: View, run: Run, event: Event) -> Outputs:
     yield events.ResultSent(name, run.ending.finding)
     title = f"{view.specs[name].title or name} {run.work.key}".strip()
     message = _message(run, title, run.ending.finding, f"/routines/{name}")
-    yield replace(message, channels=event.channels, urgent=event.urgent) if isinstance(event, events.Notify) else message
+    yield (
+        replace(message, channels=event.channels, urgent=event.urgent)
+        if isinstance(event, events.Notify)
+        else message
+    )
 
 
 def _report(view: View, run: Run, event: Event) -> Outputs:

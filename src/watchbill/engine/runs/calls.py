@@ -228,7 +228,8 @@ def ask_to_repeat(view: View, run: Run, _: Event) -> Outputs:
 
 def ask_to_run_again(view: View, run: Run, _: Event) -> Outputs:
     run.loop.calls_made += 1
-    cut_off = f"The service stopped during the step {run.work.step} of {run.routine}, instance {run.work.key or run.parent}."
+    step = f"the step {run.work.step} of {run.routine}, instance {run.work.key or run.parent}"
+    cut_off = f"The service stopped during {step}."
     return _park(view, run, "review", f"{cut_off} It may or may not have happened. Run it again?")
 
 

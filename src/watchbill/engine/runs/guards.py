@@ -55,9 +55,13 @@ def step_of(view: View, run: Run) -> Step | None:
     workflow = view.workflows.get(run.routine or "") if run.work.step else None
     node = workflow.nodes.get(workflow.renamed.get(run.work.step, run.work.step)) if workflow else None
     return next((step for step in node.steps if step.kind != "timeout"), None) if node else None
+
+
 def retry_of(view: View, run: Run) -> Retry | None:
     spec, step = spec_of(view, run), step_of(view, run)
-    return (step and routines.retry_of(step)) or (spec.retry if spec and run.kind in ("task", "step") else None)
+    return (step and routines.retry_of(step)) or (
+        spec.retry if spec and run.kind in ("task", "step") else None
+    )
 
 
 def is_agent(view: View, run: Run) -> bool:

@@ -6,8 +6,8 @@ This is the stored format: a new field needs a default, and any other change nee
 from watchbill.engine.state.base import SINGLE, Document, Group
 from watchbill.engine.state.home import Bot, Handover, Home, Move, Routine
 from watchbill.engine.state.incidents import FailedThread, Incident, Streak
-from watchbill.engine.state.problems import Notice, Problem, ProblemKind
 from watchbill.engine.state.named_events import NamedEvent, SeenEvent
+from watchbill.engine.state.problems import Notice, Problem, ProblemKind
 from watchbill.engine.state.runs import (
     Delivery,
     FailedInstance,
@@ -43,6 +43,7 @@ __all__ = [
     "Delivery",
     "Document",
     "Entry",
+    "FailedInstance",
     "FailedThread",
     "Group",
     "Handover",
@@ -55,9 +56,8 @@ __all__ = [
     "LiveStep",
     "Morning",
     "Move",
-    "Note",
     "NamedEvent",
-    "FailedInstance",
+    "Note",
     "Notice",
     "Outcome",
     "PendingCall",

@@ -26,16 +26,30 @@ def new_or_failed(view: View, begin: events.Begin) -> list[Instance]:
     about: Json = {"key": key, "data": {"key": key} if key else {}, "behind_since": run.work.after}
     new = Instance(id=run.id, routine=run.routine or "", rounds=run.work.rounds, **about)
     return found(view.tables.instances, run.id) or [new]
+
+
 def of_run(view: View, ended: events.Ended) -> list[Instance]:
     return found(view.tables.instances, ended.run.id)
+
+
 def meant(view: View, signal: events.Signal) -> list[Instance]:
     routine, key = signal.event.routine, signal.event.key
-    return view.tables.group("instance_for", f"{routine}/{key}") if key else view.tables.group("instances_of", routine)
+    return (
+        view.tables.group("instance_for", f"{routine}/{key}")
+        if key
+        else view.tables.group("instances_of", routine)
+    )
+
+
 def with_renamed_states(view: View, _: Event) -> list[Instance]:
     renaming = (name for name, workflow in view.workflows.items() if workflow.renamed)
     return [instance for name in renaming for instance in view.tables.group("instances_of", name)]
+
+
 def tags(view: View, instance: Instance) -> Json:
     return tags_of(instance.routine, run=instance.id, key=instance.key)
+
+
 def edit_at(view: View, instance: Instance) -> datetime | None:
     """An edit of its chart has left it a step to start, an event to take, or nothing to wait for."""
     workflow = _followed(view, instance)
@@ -44,10 +58,14 @@ def edit_at(view: View, instance: Instance) -> datetime | None:
     unbegun = _active_steps(workflow, instance).keys() - instance.begun
     waits = view.tables.size("steps_of", instance.id) or workflow.events_in(instance.state)
     return view.now if unbegun or not waits or mailbox.has_news(view, instance, workflow) else None
+
+
 def _followed(view: View, instance: Instance) -> Workflow | None:
     """None while it is stranded, or once its run has ended."""
     run = view.tables.runs.get(instance.id)
     return view.workflows.get(instance.routine) if run and run.state == "following" else None
+
+
 def _active_steps(workflow: Workflow, instance: Instance) -> dict[str, tuple[Node, Step]]:
     # A timeout goes first, since a question beside it stays open for as long.
     return {
@@ -90,6 +108,8 @@ def _react(view: View, instance: Instance, workflow: Workflow, event: Event) -> 
                 yield from _start_steps(view, instance, workflow)
         case _:
             yield from reaction.go_on()
+
+
 def _move(view: View, instance: Instance, state: str) -> Outputs:
     workflow = view.workflows[instance.routine]
     moves = tuple((instance.state, each) for each in state.split(REGIONS))
@@ -98,21 +118,28 @@ def _move(view: View, instance: Instance, state: str) -> Outputs:
     nodes = dict.fromkeys(step.node for step in view.tables.steps_of(instance.id))
     yield from (events.Leave(instance.id, node) for node in nodes)
     yield from (events.InstanceMoved(instance.id), events.Go())
+
+
 def _rename(view: View, instance: Instance) -> Outputs:
     """A result that was named after its state follows the state, unless a step still has that name."""
     workflow = view.workflows[instance.routine]
     states, names = workflow.renamed, {step.name for step in workflow.steps}
     as_data = ((old.replace("-", "_"), new.replace("-", "_")) for old, new in states.items())
-    results = {old: new for old, new in as_data if old not in names and new in names and new not in instance.data}
+    results = {
+        old: new for old, new in as_data if old not in names and new in names and new not in instance.data
+    }
     active, begun = instance.state.split(REGIONS), [name.split() for name in instance.begun]
     if states.keys() & {*active, *(node for node, _ in begun)} or results.keys() & instance.data.keys():
         order = list(workflow.nodes)
-        now = sorted((states.get(each, each) for each in active), key=lambda each: (each in order and order.index(each)))
+        now = sorted(
+            (states.get(each, each) for each in active), key=lambda each: each in order and order.index(each)
+        )
         moves = tuple((each, states[each]) for each in active if each in states)
         yield Taken(REGIONS.join(now), True, True, workflow.chart.title, "renamed", moves, {})
         instance.begun = [f"{states.get(node, node)} {kind}" for node, kind in begun]
         instance.data = {results.get(name, name): value for name, value in instance.data.items()}
         yield events.Renamed(instance.id, states, results)
+
 
 class Instances(Machine):
     def react(self, view: View, instance: Instance, name: str, event: Event) -> Outputs:

@@ -14,21 +14,28 @@ from watchbill.engine.workflows.reaction import Reaction
 from watchbill.workflows.steps import QUESTIONS, TIMERS
 from watchbill.workflows.workflow import Workflow
 
+
 def take(view: View, instance: Instance, reaction: Reaction, event: NamedEvent) -> Outputs:
     if event.key or instance.behind_since is not None:
         yield Taken(instance.state)
         yield from catch_up(view, instance, reaction)
     else:
         yield from _hear(instance, reaction, event)
+
+
 def fall_behind(instance: Instance, event: NamedEvent) -> Outputs:
     """For one that is stranded or has failed."""
     if not event.key and instance.behind_since is None:
         yield Taken(instance.state)
         instance.behind_since = event.number - 1
+
+
 def has_news(view: View, instance: Instance, workflow: Workflow) -> bool:
     if instance.behind_since is not None and not _is_at_work(instance, workflow):
         return True
     return any(workflow.listens_in(instance.state, event.name) for event in _held(view, instance))
+
+
 def catch_up(view: View, instance: Instance, reaction: Reaction) -> Generator[Output, None, bool]:
     """Up to the first event that moves it, and says whether there was one.
 
@@ -45,14 +52,22 @@ def catch_up(view: View, instance: Instance, reaction: Reaction) -> Generator[Ou
     if not (waits_on and _is_at_work(instance, workflow)):
         instance.behind_since = None
     return False
+
+
 def _held(view: View, instance: Instance) -> list[NamedEvent]:
     held = view.tables.group("held_for", f"{instance.routine}/{instance.key}") if instance.key else []
     if (since := instance.behind_since) is not None:
-        held += (each for each in view.tables.group("held_for", f"{instance.routine}/") if each.number > since)
+        held += (
+            each for each in view.tables.group("held_for", f"{instance.routine}/") if each.number > since
+        )
     return sorted(held, key=lambda event: event.number)
+
+
 def _is_at_work(instance: Instance, workflow: Workflow) -> bool:
     steps = (step for node in workflow.active(instance.state) for step in node.steps)
     return any(step.kind not in TIMERS + QUESTIONS for step in steps)
+
+
 def _hear(instance: Instance, reaction: Reaction, event: NamedEvent) -> Generator[Output, None, bool]:
     taken = False
     for output in reaction.hear(event.name, event.data):

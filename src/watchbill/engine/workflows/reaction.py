@@ -45,7 +45,7 @@ class _Unreadable(Failure):
 
 
 class Reaction:
-    """Each public method takes the chart to rest, and then yields `Rested`, unless it has ended. They raise Failure."""
+    """Each public method takes the chart to its end, or to rest and yields `Rested`. They raise Failure."""
 
     def __init__(self, view: View, instance: Instance, workflow: Workflow) -> None:
         self.view, self.instance, self.workflow, self.stepper = view, instance, workflow, workflow.stepper

@@ -14,7 +14,6 @@ from watchbill.workflows import templates
 from watchbill.workflows.steps import ENDINGS, QUESTIONS, TIMERS, WORK, Step
 from watchbill.workflows.tree import Node
 
-
 MAX_ITEMS, MAX_DEPTH = 10_000, 5
 
 
@@ -59,7 +58,9 @@ def prepare(view: View, instance: Instance, node: Node, step: Step, beside: list
         timeouts = [
             each.due for each in beside if each.kind == "timeout" and each.node in around and each.due
         ]
-        return StartStep(live, step, text, expires=min(timeouts, default=view.now + view.limits.approval_expiry))
+        return StartStep(
+            live, step, text, expires=min(timeouts, default=view.now + view.limits.approval_expiry)
+        )
     # Other data than steps' results can be an outsider's words, which must not silence a message.
     results = {each.name for each in spec.workflow.steps} if spec.workflow else set()
     return StartStep(live, step, text, may_be_silent=templates.names_in(step.content) <= results)
@@ -71,7 +72,11 @@ def next_work(view: View, live: LiveStep) -> list[Launch]:
     workflow = view.workflows.get(run.routine or "")
     if not (step := workflow.step(live.node, live.kind) if workflow else None):
         raise Failure("Its workflow no longer has this step.", remedy="Put it back, and retry.")
-    due = [{}] if live.items is None else [{"item": item} for item in live.items[len(live.results) :][: step.at_once - len(live.runs)]]
+    due = (
+        [{}]
+        if live.items is None
+        else [{"item": item} for item in live.items[len(live.results) :][: step.at_once - len(live.runs)]]
+    )
     launches = [_launch(view, run, live, step, data, own) for own in due]
     keys = [launch.document.work.key for launch in launches if step.kind == "workflow"]
     if any(key and (keys.count(key) > 1 or is_taken(view, step.content, key)) for key in keys):
@@ -79,6 +84,8 @@ def next_work(view: View, live: LiveStep) -> list[Launch]:
     if keys and len(keys) > room_for_instances(view, step.content):
         raise ChildRefusal(f"{step.content} has as many instances as it may (limits.max_instances).")
     return launches
+
+
 def _launch(view: View, run: Run, live: LiveStep, step: Step, data: Json, own: Json) -> Launch:
     assert run.routine
     name, request, allowed, data = view.new_id("r"), "", run.permit, data | own
@@ -97,12 +104,18 @@ def _launch(view: View, run: Run, live: LiveStep, step: Step, data: Json, own: J
     if step.kind == "prompt":
         work.bot = view.owner_of(view.tables.routines[run.routine])
         work.model = view.config.model_for(work.bot, view.specs[run.routine]) or "(none)"
-        request = templates.fill(step.content, data, lambda value: record("data", value=templates.as_text(value)))
+        request = templates.fill(
+            step.content, data, lambda value: record("data", value=templates.as_text(value))
+        )
     elif step.kind == "command":
         work.work.command = list(templates.fill_arguments(step.content, data))
     elif step.kind == "workflow":
-        _make_child(view, work, step.content, own.get("item") if step.data is None else _filled(step.data, data))
+        _make_child(
+            view, work, step.content, own.get("item") if step.data is None else _filled(step.data, data)
+        )
     return Launch(work, request)
+
+
 def _make_child(view: View, child: Run, routine: str, trigger: Any) -> None:
     """It is an instance of its own routine, with no more grant or budget than either has."""
     spec, parent, depth = view.specs.get(routine), view.tables.runs.get(child.parent or ""), 0
@@ -116,11 +129,15 @@ def _make_child(view: View, child: Run, routine: str, trigger: Any) -> None:
     child.kind, child.routine = "workflow", routine
     child.work = Work(slot=child.work.slot, key=key, events=[{"data": trigger}])
     child.permit = lowered(view, child)
+
+
 def _list_at(path: str, data: Json) -> list[Any]:
     items = _filled(f"{{{path}}}", data)
     if not isinstance(items, list) or len(items) > MAX_ITEMS:
         raise Failure(f"{path} is not a list of up to {MAX_ITEMS:,} items.", remedy="Check the data.")
     return items
+
+
 def _filled(template: Any, data: Json) -> Any:
     """A text that is one placeholder gives the value itself, so a number or a table stays one."""
     if isinstance(template, dict):

@@ -27,6 +27,8 @@ class ChildRefused(Event):
 def of_live_instance(view: View, start: StartStep) -> list[LiveStep]:
     """A step that started just before it may have ended the instance."""
     return [start.document] if start.document.instance in view.tables.runs else []
+
+
 def of_instance(view: View, event: events.For) -> list[LiveStep]:
     return view.tables.steps_of(event.to)
 
@@ -65,10 +67,16 @@ def is_work(view: View, step: LiveStep, _: Event) -> bool:
 
 def is_emit(view: View, step: LiveStep, _: Event) -> bool:
     return step.kind == "emit"
+
+
 def list_empty(view: View, step: LiveStep, _: Event) -> bool:
     return step.items == []
+
+
 def items_left(view: View, step: LiveStep, _: Event) -> bool:
     return len(step.runs) > 1 or len(step.results) < len(step.items or ())
+
+
 def is_question(view: View, step: LiveStep, _: Event) -> bool:
     return step.kind in QUESTIONS
 
@@ -107,14 +115,22 @@ def start_work(view: View, step: LiveStep, _: Event) -> Outputs:
             step.runs[launch.document.id] = len(step.results)
             step.results.append(None)
             yield launch
+
+
 def take_result(view: View, step: LiveStep, ended: Ended) -> None:
     run = ended.run
-    step.results[step.runs.pop(run.id)] = run.ending.value if step.kind == "workflow" else _result_of(run.ending.text or "")
+    step.results[step.runs.pop(run.id)] = (
+        run.ending.value if step.kind == "workflow" else _result_of(run.ending.text or "")
+    )
+
+
 def raise_event(view: View, step: LiveStep, start: StartStep) -> Outputs:
     instance, confined = view.tables.instances[step.instance], view.tables.runs[step.instance].permit.confined
     rounds = instance.rounds | {instance.routine: instance.rounds.get(instance.routine, 0) + 1}
     _end(view, step, "done", {})
     yield events.Announced(start.text, start.data, confined, rounds, start.key)
+
+
 def take_new_name(view: View, step: LiveStep, renamed: events.Renamed) -> None:
     step.node, step.name = renamed.states.get(step.node, step.node), renamed.results.get(step.name, step.name)
     step.data = {renamed.results.get(name, name): value for name, value in step.data.items()}
@@ -132,7 +148,9 @@ def ask_person(view: View, step: LiveStep, start: StartStep) -> Outputs:
 def send_notice(view: View, step: LiveStep, start: StartStep) -> Outputs:
     yield from note_start(view, step, start)
     _end(view, step, "done", {})
-    yield events.Notify(step.instance, start.text, start.may_be_silent, start.declared.channels, start.declared.urgent)
+    yield events.Notify(
+        step.instance, start.text, start.may_be_silent, start.declared.channels, start.declared.urgent
+    )
 
 
 def end_as_done(view: View, step: LiveStep, _: Event) -> None:
