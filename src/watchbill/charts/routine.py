@@ -277,7 +277,6 @@ class RoutineChart(BuiltInChart):
         "items_wait": "Only for a watch. A meeting waits from `limits.prep` before its start.",
         "throttle": "A watch has `limits.runs_per_day`.",
         "needs_repeat": 'A period of its own: `catch_up` is "all", and the run was cut off.',
-        "looping": "They may for `limits.max_rounds`.",
         "clock_was_wrong": "By more than `limits.clock_error`.",
         "held_by_clock": "By more than `limits.clock_error`.",
         "planned_too_far": "By more than `limits.clock_error`.",

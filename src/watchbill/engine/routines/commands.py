@@ -66,7 +66,9 @@ def run_now(view: View, command: inputs.RunNow) -> Reply:
         )
     if not spec.parallel:
         return answer | {"overlapped": before is not None and not spec.checks}
-    started = [run.id for run in view.tables.runs_of(routine.id) if run.id not in runs]
+    started = [
+        run.id for run in view.tables.runs_of(routine.id) if run.id not in runs and run.kind == "workflow"
+    ]
     return answer | {"run": started[-1] if started else None, "overlapped": not started}
 
 
