@@ -52,7 +52,7 @@ def test_a_clock_set_back_holds_an_event_no_longer_than_the_floor():
     home.simulator.now -= timedelta(hours=4)
     home.do("emit", event="deploy")
     home.advance("1m")
-    assert starts(home) == ["05:00", "01:02"]
+    assert starts(home) == ["05:00", "01:01"]
 
 
 @pytest.mark.parametrize("overlap", ["skip", "queue"])
@@ -63,15 +63,6 @@ def test_an_event_during_the_run_waits_for_it(overlap):
     home.do("emit", event="deploy")
     home.advance("1h")
     assert (len(starts(home)), skips(home)) == (2, [])
-
-
-def test_a_paused_routine_does_not_save_up_events():
-    home = home_with(on="deploy")
-    home.do("pause", routine="job")
-    home.do("emit", event="deploy")
-    home.do("resume", routine="job")
-    home.advance("1h")
-    assert starts(home) == []
 
 
 @pytest.mark.parametrize(

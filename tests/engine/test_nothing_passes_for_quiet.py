@@ -104,5 +104,5 @@ def test_a_run_by_hand_repeats_the_event_that_failed():
     home.reply(fail="fatal", times=1)
     home.do("emit", event="order", data=7)
     home.advance("5m")
-    assert [problem["id"] for problem in problems(home)] == ["unfinished:job"]
+    assert [problem["id"] for problem in problems(home)] == ["failed:job", "unhandled:job"]
     assert problems(run(home)) == []

@@ -50,7 +50,7 @@ def test_the_repeat_gets_the_events_of_the_run_that_was_cut_off():
     home.do("crash")
     home.do("emit", event="push", data="B")
     home.advance("5m")
-    assert [each["kind"] for each in home.status()["problems"]] == ["unfinished"]
+    assert [each["kind"] for each in home.status()["problems"]] == ["unhandled"]
     run(home)
     assert [[event["data"] for event in each.arguments["events"]] for each in executed] == [
         ["A"],

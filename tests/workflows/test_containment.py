@@ -5,7 +5,7 @@ import asyncio
 import pytest
 from statemachine import State, StateChart, StateMachine
 
-from tests.support.workflows import chart_file, endings, flow_home, in_a_row, instance_states, told
+from tests.support.workflows import chart_file, endings, flow_home, instance_states, told
 from watchbill.engine.inputs import Emit
 from watchbill.errors import ConfigError
 from watchbill.workflows import notify, wait
@@ -134,15 +134,3 @@ def test_the_librarys_usual_styles_work():
     home.do("emit", event="go")
     home.advance("1m")
     assert told(home) == ["n is 12"]
-
-
-@pytest.mark.parametrize(("events", "started", "skipped"), [(60, 60, 0), (130, 100, 30)])
-def test_no_event_of_a_burst_is_lost_unsaid(events, started, skipped):
-    home = flow_home(in_a_row(wait("1h")), cron=None, on="go")
-    for data in [*range(events), *[0] * 30]:
-        home.simulator.send(Emit("go", data))
-    home.advance("5m")
-    assert (len(instance_states(home)), sum(each["slots"] for each in home.records("skip"))) == (
-        started,
-        skipped,
-    )

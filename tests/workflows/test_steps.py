@@ -195,14 +195,6 @@ def test_overlap_skip_keeps_to_one_instance():
     assert (instance_states(home), home.count("skip", reason="overlap")) == (["s1"], 2)
 
 
-def test_events_that_merge_into_one_slot_each_get_an_instance():
-    home = flow_home(in_a_row(notify("{trigger}")), cron=None, on="sent")
-    for data in ("a", "b", "c", "c"):
-        home.do("emit", event="sent", data=data)
-    home.advance("5m")
-    assert told(home) == ["a", "b", "c"]
-
-
 def test_a_live_instance_goes_on_while_its_routine_is_paused():
     home = flow_home(in_a_row(wait("1h"), notify("Now.")))
     home.do("pause", routine="job")

@@ -1,0 +1,135 @@
+"""Steps that retry, fan out, raise events, start children and choose their channels."""
+
+import pytest
+
+from tests.support.events import emit, instances, problem_ids, repair, states
+from tests.support.runs import times
+from tests.support.workflows import endings, flow_home, in_a_row, told
+from watchbill.workflows import approve, child, command, notify, wait
+from watchbill.workflows import emit as raising
+
+WORK = command(["pack", "{item}"], name="packed", each="trigger", at_once=2)
+
+
+def flow(*steps, replies=(), routines=None, config=None, **keys):
+    home = flow_home(in_a_row(wait("1h")), *replies, config=config, cron=None, on="go", **keys)
+    home.do("reconfigure", config={"routines": (routines or {}) | {"job": {"workflow": in_a_row(*steps)}}})
+    home.advance("0s")
+    return home
+
+
+def bill(*steps, **keys):
+    return {"bill": {"on": "billed", "workflow": in_a_row(*steps), **keys}}
+
+
+def test_a_step_is_tried_again_as_it_declares():
+    retry = {"attempts": 3, "wait": "1m", "factor": 3, "jitter": 0}
+    home = flow(command(["charge"], retry=retry), replies=[{"fail": "fatal", "takes": "0s"}])
+    emit(home, "go", then="1h")
+    assert times(home, "transition", to="executing") == ["00:00:00", "00:01:00", "00:04:00"]
+    assert [each["condition"] for each in instances(home).values()] == ["failed"]
+
+
+def test_a_list_is_worked_through_a_few_at_a_time_and_the_results_keep_their_order():
+    replies = [
+        {"text": text, "takes": takes, "times": 1} for text, takes in (("a", "5m"), ("b", "1m"), ("c", "1m"))
+    ]
+    home = flow(WORK, notify("{packed}"), replies=replies)
+    emit(home, "go", [1, 2, 3], then="1h")
+    assert times(home, "transition", to="executing") == ["00:00:00", "00:00:00", "00:01:00"]
+    assert told(home) == ['["a", "b", "c"]']
+
+
+def test_an_empty_list_is_done_at_once():
+    home = flow(WORK, notify("Got {packed}"))
+    emit(home, "go", [], then="1m")
+    assert told(home) == ["Got []"]
+
+
+def test_one_failed_item_fails_the_step_and_stops_the_rest():
+    home = flow(WORK, replies=[{"text": "a", "takes": "5m", "times": 1}, {"fail": "fatal"}])
+    emit(home, "go", [1, 2, 3], then="1h")
+    assert [each["outcome"] for each in home.records("run_ended", step="s1")] == ["failed", "stopped"]
+
+
+@pytest.mark.parametrize(("data", "words"), [("text", "not a list"), ([1, 2, "-rf"], "starts with '-'")])
+def test_a_list_that_cannot_be_used_fails_the_instance(data, words):
+    home = flow(WORK)
+    emit(home, "go", data, then="1h")
+    assert words in endings(home)[0]
+
+
+def test_a_list_goes_on_after_a_crash_between_its_items():
+    home = flow(
+        command(["pack", "{item}"], each="trigger", at_once=1, retry=2),
+        replies=[{"text": "x", "takes": "1m"}],
+    )
+    emit(home, "go", [1, 2, 3], then="90s")
+    home.do("crash", "1m")
+    home.advance("1h")
+    assert (home.count("run_ended", step="s1", outcome="quiet"), endings(home)) == (3, ["quiet"])
+
+
+def test_a_step_raises_an_event_with_data_that_keeps_its_type():
+    routines = bill(notify("Bill {trigger.order.id} for {trigger.words}"))
+    home = flow(
+        raising("billed", data={"order": "{trigger}", "words": "no. {trigger.id}"}), routines=routines
+    )
+    emit(home, "go", {"id": 7}, then="1m")
+    assert told(home) == ["Bill 7 for no. 7"]
+
+
+def test_workflows_that_raise_each_others_events_stop_after_ten_rounds():
+    home = flow(raising("billed"), routines=bill(raising("go")))
+    emit(home, "go", then="1h")
+    assert (home.count("run_started", routine="job"), problem_ids(home)) == (10, ["loop:job"])
+
+
+def test_a_child_is_an_instance_of_its_own_routine_and_its_data_is_the_steps_result():
+    routines = bill(wait("1h"), command(["sum"], name="total"), key="{trigger}")
+    steps = child("bill", name="bills", each="trigger"), notify("{bills}")
+    home = flow(*steps, routines=routines, replies=[{"text": "12"}])
+    emit(home, "go", ["A", "B"], then="1m")
+    assert {"A", "B"} < states(home).keys()
+    home.advance("2h")
+    assert (told(home), states(home)) == (['[{"total": "12"}, {"total": "12"}]'], {})
+
+
+def test_stopping_a_parent_stops_its_children():
+    home = flow(child("bill"), routines=bill(wait("1h")))
+    emit(home, "go", then="1m")
+    repair(home, next(iter(states(home))), "stop")
+    assert (states(home), home.count("run_ended", outcome="stopped")) == ({}, 2)
+
+
+def test_a_failed_child_fails_its_parents_step_and_only_the_parent_is_kept():
+    home = flow(child("bill"), routines=bill(command(["sum"])), replies=[{"fail": "fatal", "times": 1}])
+    emit(home, "go", then="1m")
+    [parent] = instances(home).values()
+    repair(home, parent["id"], "retry")
+    assert (parent["routine"], endings(home)[-1], problem_ids(home)) == ("job", "quiet", [])
+
+
+def test_a_child_whose_key_is_in_use_fails_the_step():
+    home = flow(child("bill", data="{trigger}"), routines=bill(wait("1h"), key="{trigger}"))
+    emit(home, "billed", "A")
+    emit(home, "go", "A", then="1m")
+    assert "has an instance with that key" in endings(home)[0]
+
+
+def test_a_workflow_that_is_its_own_child_stops_at_a_depth_of_five():
+    home = flow(child("job"))
+    emit(home, "go", then="1m")
+    assert (home.count("run_started"), "nest over 5 deep" in endings(home)[0]) == (6, True)
+
+
+def test_a_message_goes_to_the_steps_own_channels_and_an_urgent_one_breaks_quiet_hours():
+    config = {
+        "quiet_hours": "22:00-07:00",
+        "channels": {name: {"url": f"json://{name}"} for name in ("ana", "bo")},
+    }
+    steps = notify("Later.", channels=["bo"]), approve("Yours?", channels=["ana"], urgent=True)
+    home = flow(*steps, config=config)
+    emit(home, "go", then="8h")
+    sent = [(each["at"][11:16], each["channel"], each["kind"]) for each in home.records("delivery")]
+    assert sent == [("00:00", "ana", "review"), ("07:00", "bo", "notify")]
