@@ -18,7 +18,7 @@ def flow_home(workflow, *replies, config=None, **job):
     return home
 
 
-def in_a_row(*steps):
+def in_a_row(*steps, name="Row"):
     """A chart of the states `s1`, `s2`, …, which takes the next step however one ends, unless it fails."""
     states = [State(initial=index == 0, invoke=step) for index, step in enumerate(steps)]
     end = State(final=True)
@@ -27,7 +27,7 @@ def in_a_row(*steps):
         endings = {event for marker in markers for event in ENDINGS[marker.step.kind]} - {"failed"}
         state.to(following, event=" ".join(sorted(endings)))
     named = {f"s{number}": state for number, state in enumerate(states, 1)}
-    return StateMachineMetaclass("Row", (StateChart,), named | {"end": end})
+    return StateMachineMetaclass(name, (StateChart,), named | {"end": end})
 
 
 def chart_file(folder, text, name="flow.yaml"):

@@ -19,12 +19,12 @@ def flow(*steps, replies=(), routines=None, config=None, **keys):
 
 
 def bill(*steps, **keys):
-    return {"bill": {"on": "billed", "workflow": in_a_row(*steps), **keys}}
+    return {"bill": {"on": "billed", "workflow": in_a_row(*steps, name="Bill"), **keys}}
 
 
 def test_a_step_is_tried_again_as_it_declares():
     retry = {"attempts": 3, "wait": "1m", "factor": 3, "jitter": 0}
-    home = flow(command(["charge"], retry=retry), replies=[{"fail": "fatal", "takes": "0s"}])
+    home = flow(command(["charge"], retry=retry), replies=[{"fail": "fatal", "takes": "0s", "times": 9}])
     emit(home, "go", then="1h")
     assert times(home, "transition", to="executing") == ["00:00:00", "00:01:00", "00:04:00"]
     assert [each["condition"] for each in instances(home).values()] == ["failed"]
@@ -62,7 +62,7 @@ def test_a_list_that_cannot_be_used_fails_the_instance(data, words):
 def test_a_list_goes_on_after_a_crash_between_its_items():
     home = flow(
         command(["pack", "{item}"], each="trigger", at_once=1, retry=2),
-        replies=[{"text": "x", "takes": "1m"}],
+        replies=[{"text": "x", "takes": "1m", "times": 9}],
     )
     emit(home, "go", [1, 2, 3], then="90s")
     home.do("crash", "1m")
@@ -88,7 +88,7 @@ def test_workflows_that_raise_each_others_events_stop_after_ten_rounds():
 def test_a_child_is_an_instance_of_its_own_routine_and_its_data_is_the_steps_result():
     routines = bill(wait("1h"), command(["sum"], name="total"), key="{trigger}")
     steps = child("bill", name="bills", each="trigger"), notify("{bills}")
-    home = flow(*steps, routines=routines, replies=[{"text": "12"}])
+    home = flow(*steps, routines=routines, replies=[{"text": "12", "times": 2}])
     emit(home, "go", ["A", "B"], then="1m")
     assert {"A", "B"} < states(home).keys()
     home.advance("2h")
@@ -117,8 +117,8 @@ def test_a_child_whose_key_is_in_use_fails_the_step():
     assert "has an instance with that key" in endings(home)[0]
 
 
-def test_a_workflow_that_is_its_own_child_stops_at_a_depth_of_five():
-    home = flow(child("job"))
+def test_workflows_that_are_each_others_children_stop_at_a_depth_of_five():
+    home = flow(child("bill"), routines=bill(child("job")))
     emit(home, "go", then="1m")
     assert (home.count("run_started"), "nest over 5 deep" in endings(home)[0]) == (6, True)
 

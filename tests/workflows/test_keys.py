@@ -181,11 +181,11 @@ def test_instances_follow_a_renamed_state_and_keep_their_timers(dunning, tmp_pat
 
 
 def test_each_failed_instance_is_named_in_a_notice_of_its_own(dunning):
-    home = dunning({"fail": "fatal"})
+    home = dunning({"fail": "fatal", "times": 99})
     invoices(home, 7, 8, 9)
     assert [text.split(" failed")[0] for text in told(home, "failure")] == ["job 7", "job 8", "job 9"]
     invoices(home, *range(10, 40))
-    assert len(told(home, "failure")) <= 11
+    assert (len(told(home, "failure")), len(states(home))) == (10, 33)
 
 
 def test_a_failed_instance_keeps_its_data_and_goes_on_when_it_is_retried(dunning):

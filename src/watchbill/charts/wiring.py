@@ -224,7 +224,7 @@ WIRING = {
     "renamed": route("An instance's states have new names.", to("workflow-step", "of_instance")),
     "unstranded": route(
         "An instance's state is back in its workflow.",
-        to(WORKFLOW, "named", RETIME),
+        to(WORKFLOW),
         to("workflow-step", "of_instance", RETIME),
     ),
     # Messages and problems
