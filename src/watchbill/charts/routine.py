@@ -110,6 +110,7 @@ class RoutineChart(BuiltInChart):
     active.backed_off.to(checking, event="retry", on=["end_wait", "read_sources"])
     kept.to(None, event="instance_ended", on="note_outcome")
     kept.to(None, event="outcome", cond="run_succeeded", on="clear_failures")
+    kept.to(None, event="outcome", cond="was_child")
     kept.to(None, event="outcome", cond="run_blocked", on="report_blocked")
     kept.to(None, event="outcome", cond=["run_failed", "was_instance"], on="report_instance")
     kept.to(None, event="outcome", cond=["run_failed", "needs_repeat"], on="keep_for_repeat")
@@ -222,6 +223,7 @@ class RoutineChart(BuiltInChart):
         "woken": "a hosted home went on where it had left off",
         "own_run": "it was waiting for that run",
         "was_instance": "the run was an instance of its workflow",
+        "was_child": "another instance had started it, and that one gets its failure",
         "was_draft": "the run was to draft a reply",
         "run_wrote": "the run had saved the draft",
         "run_stopped": "the run was stopped",

@@ -6,7 +6,7 @@ from watchbill.values import Json
 
 Time = Callable[[str], str]
 
-_WORK = {"prompt": "the model", "command": "its command", "call": "its function"}
+_WORK = {"prompt": "the model", "command": "its command", "call": "its function", "workflow": "its child"}
 
 
 def outcome_of(run: Json) -> str:

@@ -243,6 +243,10 @@ def was_instance(view: View, routine: Routine, ended: OfRun) -> bool:
     return ended.run.kind == "workflow"
 
 
+def was_child(view: View, routine: Routine, ended: OfRun) -> bool:
+    return ended.run.parent is not None
+
+
 def was_draft(view: View, routine: Routine, ended: OfRun) -> bool:
     return ended.run.kind == "draft"
 
