@@ -3,6 +3,7 @@
 import pytest
 
 from tests.support.events import emit, event_states, problem_ids, stored_events
+from tests.support.moves import Pair
 from tests.support.runs import job_home
 from tests.support.schedules import starts
 from watchbill.engine.effects import Execute
@@ -164,3 +165,24 @@ def test_a_heartbeat_whose_checklist_cannot_be_read_lists_its_event():
     home.do("outage", "1h", source="job")
     emit(home, "push", then="10m")
     assert event_states(home) == ["unhandled"]
+
+
+def test_waiting_and_unhandled_events_go_along_in_a_move_and_come_back_in_its_undo():
+    pair = Pair('[routines.job]\non = "go"\nprompt = "Go."\n')
+    pair.source.reply(routine="job", fail="fatal", times=1)
+    emit(pair.source, "go", 1, then="5m")
+    pair.source.do("pause", routine="job")
+    emit(pair.source, "go", 2)
+
+    def kept(home):
+        return [(each["state"], each["data"]) for each in stored_events(home)]
+
+    before = kept(pair.source)
+    pair.move()
+    assert kept(pair.destination) == before == [("unhandled", 1), ("waiting", 2)]
+    emit(pair.destination, "go", 3)
+    pair.undo()
+    pair.source.do("resume", routine="job")
+    pair.advance("5m")
+    assert (kept(pair.source), kept(pair.destination)) == ([("unhandled", 1)], [])
+    assert pair.source.count("run_started", routine="job") == 2

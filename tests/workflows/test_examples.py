@@ -1,5 +1,6 @@
 """The shipped examples, in the real service."""
 
+import json
 import shutil
 import subprocess
 from pathlib import Path
@@ -17,8 +18,12 @@ from watchbill.workflows import call, notify
 ROOT = Path(__file__).parents[2]
 
 
-def install(example, home, model_url="http://127.0.0.1:9/v1"):
+def copy(example, home):
     shutil.copytree(ROOT / "fixtures/examples" / example, home, dirs_exist_ok=True)
+
+
+def install(example, home, model_url="http://127.0.0.1:9/v1"):
+    copy(example, home)
     edit(home / "watchbill.toml", "http://localhost:11434/v1", model_url)
 
 
@@ -29,6 +34,10 @@ def edit(file, old, new):
 
 def status(home):
     return watchbill(home, "status", "--json").json()
+
+
+def standing(home):
+    return [(each["key"], each["state"]) for each in watchbill(home, "instances", "--json").json()]
 
 
 def waiting_ref(home):
@@ -78,7 +87,7 @@ def test_the_chase_leaves_an_approved_reminder_in_the_outbox_with_the_service_do
     assert "To: ben@example.org" in reminder.read_text() and "Any news?" in reminder.read_text()
 
 
-@pytest.mark.parametrize("example", ["chase", "weekly-report"])
+@pytest.mark.parametrize("example", ["chase", "weekly-report", "dunning", "on-call"])
 def test_charts_draws_a_users_chart_and_its_published_picture_is_up_to_date(example, tmp_path):
     watchbill(ROOT / "fixtures/examples" / example, "charts", "--format", "dot", "--out", tmp_path)
     drawn = (tmp_path / f"{example}.dot").read_text()
@@ -124,3 +133,35 @@ def test_the_fixture_really_runs_a_call_step_if_asked(simulated_home):
     home.do("emit", event="go", data=21)
     home.advance("1m")
     home.expect("delivery", text="42", count=1)
+
+
+def test_dunning_reminds_only_the_unpaid_invoice_and_only_once_across_a_kill(tmp_path):
+    copy("dunning", tmp_path)
+    with serving(tmp_path) as service:
+        for id in (1001, 1002, 1001):
+            invoice = {"id": id, "to": f"{id}@example.org", "amount": "EUR 5"}
+            watchbill(tmp_path, "emit", "invoice.sent", "--data", json.dumps(invoice))
+        watchbill(tmp_path, "emit", "invoice.paid", "--key", "1002")
+        service.kill()
+    with serving(tmp_path):
+        assert standing(tmp_path) == [("1001", "due")]
+        assert watchbill(tmp_path, "goto", "dunning", "1001", "reminding").code == 0
+        eventually(lambda: standing(tmp_path) == [("1001", "overdue")])
+    [reminder] = tmp_path.glob("outbox/*.eml")
+    assert "Subject: Reminder 1: invoice 1001" in reminder.read_text()
+
+
+def test_on_call_pages_the_second_person_only_once_the_first_declines(tmp_path, monkeypatch):
+    copy("on-call", tmp_path)
+    with ModelServer(says("")) as first, ModelServer(says("")) as second:
+        monkeypatch.setenv("FIRST_ON_CALL", first.url.replace("http", "json"))
+        monkeypatch.setenv("SECOND_ON_CALL", second.url.replace("http", "json"))
+        with serving(tmp_path):
+            watchbill(tmp_path, "emit", "alert.fired", "--data", '{"service": "db", "summary": "Full."}')
+            eventually(lambda: first.requests)
+            assert second.requests == []
+            watchbill(tmp_path, "deny", waiting_ref(tmp_path))
+            eventually(lambda: second.requests)
+            watchbill(tmp_path, "emit", "alert.resolved", "--key", "db")
+            assert (standing(tmp_path), status(tmp_path)["approvals"]) == ([], [])
+    assert ["db: Full." in each.body["message"] for each in first.requests + second.requests] == [True, True]

@@ -278,3 +278,12 @@ def test_pruning_a_removed_routine_drops_its_failed_instances(dunning):
     assert list(states(home)) == ["1"]
     home.command(Prune())
     assert states(home) == {}
+
+
+def test_an_edited_timer_applies_to_an_instance_that_is_moved_to_its_own_state(dunning, tmp_path):
+    home = dunning()
+    invoices(home, 1, 2)
+    edit(home, tmp_path, DUNNING.replace("14 days", "2 days"))
+    repair(home, "1", "move", "waiting")
+    home.advance("3d")
+    assert (told(home), states(home)) == (["Remind 1."], {"2": "waiting"})
