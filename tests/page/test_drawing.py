@@ -39,7 +39,7 @@ def test_each_arrow_joins_its_states_and_shares_no_end_or_lane_with_another_stat
             ends.append((x > 0, end))
             lanes.append((name, lane, min(y, end), max(y, end)))
         assert sorted(reached) == sorted(shape.box.arrows)
-    assert len(ends) == len(set(ends)) > 0
+    assert len(ends) == len(set(ends)) == sum(len(shape.box.arrows) for shape in drawing.shapes)
     for (one, x, top, bottom), (other, other_x, other_top, other_bottom) in combinations(lanes, 2):
         assert one == other or x != other_x or bottom < other_top or other_bottom < top
 
