@@ -154,7 +154,7 @@ WIRING = {
         to("routine", "all_waiting", "bot_free", attending=True),
         later=True,
     ),
-    "room_freed": route("A command or a call stopped.", to("run", "waiting_for_room", "offer"), later=True),
+    "room_freed": route("A command or a call stopped.", to("run", "waiting_for_room", "go"), later=True),
     "ended": route(
         "A run ended.",
         _HOME,
