@@ -1,6 +1,9 @@
 """Whatever waits is taken up again, in whichever order its obstacles come and go."""
 
+from datetime import timedelta
 
+from tests.support.watching import meeting, sent, watching
+from watchbill.engine.effects import ReadMail
 from watchbill.simulation.home import SimulatedHome
 
 
@@ -14,3 +17,19 @@ def test_a_command_whose_bot_became_busy_while_it_waited_for_room_runs_once_the_
     home.advance("1h")
     started = [(record["routine"], record["at"][14:16]) for record in home.records("run_started")]
     assert started == [("a", "00"), ("b", "10")]
+
+
+def test_a_late_reminder_waits_for_its_calendar_and_not_for_a_slow_mailbox():
+    home = watching()
+    meeting(home, "1h")
+    home.advance("10m")
+    perform = home.world.perform
+
+    def slow_mail(effect, *more):
+        takes, value = perform(effect, *more)
+        return timedelta(minutes=3) if isinstance(effect, ReadMail) else takes, value
+
+    home.world.perform = slow_mail
+    home.do("sleep", "48m")
+    home.advance("1h")
+    assert sent(home, "reminder") == ["01T00:58"]

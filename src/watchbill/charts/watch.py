@@ -71,7 +71,13 @@ class SourceChart(BuiltInChart):
     in_trouble.to(reading, event="check", cond="retry_due", unless="asked_to_wait", on="read")
     in_trouble.to(None, event="check", on="sit_out")
     reading.to(in_trouble, event="errored", on="note_trouble")
-    reading.to(ready, event="answered", cond=["nothing_changed", "others_reading"], on="record_nothing")
+    reading.to(
+        ready,
+        event="answered",
+        cond=["nothing_changed", "others_reading"],
+        unless="reminder_waits",
+        on="record_nothing",
+    )
     reading.to(ready, event="answered", cond="nothing_changed", on="note_nothing")
     reading.to(ready, event="answered", cond="is_calendar", on=["clear_trouble", "take_meetings"])
     reading.to(ready, event="answered", on=["clear_trouble", "take_mail"])
@@ -97,6 +103,7 @@ class SourceChart(BuiltInChart):
         "asked_to_wait": "its server had asked to be left alone for longer",
         "nothing_changed": "it held nothing new, and had no problem",
         "others_reading": "another source of its watch was still being read",
+        "reminder_waits": "a meeting's reminder was due, and not sent yet",
         "is_calendar": "it is a calendar",
         "items_unread": "it had kept mail or meetings whose text was not in memory",
         "watched": "a watch that is on reads it",

@@ -23,8 +23,7 @@ def create(view: View, listed: MeetingListed) -> KeptMeeting:
 
 
 def overdue(view: View, _: Event) -> list[KeptMeeting]:
-    meetings, reminder = view.tables.meetings.values(), view.limits.reminder
-    return [kept for kept in meetings if kept.state == "ahead" and kept.start <= view.now + reminder]
+    return watch.awaiting_reminder(view)
 
 
 def tags(view: View, kept: KeptMeeting) -> Json:

@@ -138,6 +138,10 @@ def others_reading(view: View, source: Source, _: Event) -> bool:
     return False
 
 
+def reminder_waits(view: View, source: Source, _: Event) -> bool:
+    return bool(view.tables.meetings and watch.awaiting_reminder(view))
+
+
 def items_unread(view: View, source: Source, _: Event) -> bool:
     return not all(kept.content for kept in _mail(view, source)) or not all(
         kept.content for kept in _meetings(view, source)

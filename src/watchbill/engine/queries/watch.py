@@ -79,6 +79,11 @@ def shown_mail(view: View, item: str) -> KeptMail:
     return kept
 
 
+def awaiting_reminder(view: View) -> list[KeptMeeting]:
+    meetings, reminder = view.tables.meetings.values(), view.limits.reminder
+    return [kept for kept in meetings if kept.state == "ahead" and kept.start <= view.now + reminder]
+
+
 def instant_of(view: View, moment: datetime | date) -> datetime:
     return moment if isinstance(moment, datetime) else on_day(moment, time(), view.zone)
 
