@@ -2,7 +2,7 @@
 
 from datetime import timedelta
 
-from tests.support.watching import meeting, sent, watching
+from tests.support.watching import mail, meeting, sent, watching
 from watchbill.engine.effects import ReadMail
 from watchbill.simulation.home import SimulatedHome
 
@@ -33,3 +33,14 @@ def test_a_late_reminder_waits_for_its_calendar_and_not_for_a_slow_mailbox():
     home.do("sleep", "48m")
     home.advance("1h")
     assert sent(home, "reminder") == ["01T00:58"]
+
+
+def test_a_helper_that_hangs_is_given_up_even_after_the_helpers_were_removed():
+    home = watching(after='[helpers]\nextract = "small"\ndecide = "small"\n')
+    home.reply(fail="hang", times=1)
+    mail(home)
+    home.advance("3m")
+    home.do("reconfigure", config={"helpers": False})
+    home.advance("1h")
+    assert home.count("helper_failed") == 1
+    assert home.count("run_ended", routine="watch") == 1

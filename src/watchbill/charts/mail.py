@@ -50,7 +50,7 @@ class MailChart(BuiltInChart):
     postponed.from_(
         extracting, deciding, event="errored stall", cond="model_down", on=["postpone", "report_model"]
     )
-    postponed.from_(extracting, deciding, event="replied errored", on="postpone")
+    postponed.from_(extracting, deciding, event="replied errored stall", on="postpone")
     arrived.from_(extracting, deciding, event="restarted")
     postponed.to(arrived, event="sort", cond="retry_due", unless="helpers_busy", on="sort_again")
 
