@@ -89,7 +89,7 @@ WIRING = {
     "restarted": route(
         "What was under way at the last stop has been cut off.",
         to("run", "cut_off"),
-        to("delivery", "oldest_first", attending=True),
+        to("delivery", "cut_off", attending=True),
         to("note", "every"),
         to("source", "every"),
         to("mail", "every"),

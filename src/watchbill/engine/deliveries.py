@@ -34,6 +34,10 @@ def oldest_first(view: View, _: Event) -> list[Delivery]:
     return sorted(view.tables.deliveries.values(), key=lambda delivery: delivery.id)
 
 
+def cut_off(view: View, event: Event) -> list[Delivery]:
+    return [each for each in oldest_first(view, event) if (each.table, each.id) not in view.pending]
+
+
 def tags(view: View, delivery: Delivery) -> Json:
     return tags_of(delivery.routine, delivery.bot, message=delivery.message, channel=delivery.channel)
 
