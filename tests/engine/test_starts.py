@@ -1,8 +1,11 @@
 """What a start picks up, and what it leaves alone."""
 
+from datetime import timedelta
 
 from tests.support.runs import job_home, run
+from tests.support.watching import meeting, watching
 from watchbill.engine.core import Engine
+from watchbill.engine.effects import Send
 from watchbill.engine.inputs import Result, Start
 
 
@@ -22,3 +25,13 @@ def test_a_question_that_a_start_raises_counts_as_tried_once():
     home = run(job_home({"tool": "deploy"}, grant="act"), "5s")
     first = started(home, "serve", home.now)[0]
     assert [each["attempts"] for each in first.commit.documents["deliveries"].values()] == [1]
+
+
+def test_after_a_finished_check_a_single_command_has_no_reading_to_give_up_and_sends_no_reminder():
+    home = watching(after='[calendars.empty]\nics = "empty.ics"\n')
+    meeting(home, "1h", source="work")
+    started(home, "tick", home.now + timedelta(minutes=10))
+    started(home, "tick", home.now + timedelta(minutes=20))
+    ticks = started(home, "command", home.now + timedelta(minutes=55))
+    assert [each for tick in ticks for each in tick.effects if isinstance(each, Send)] == []
+    assert [each for tick in ticks for each in tick.trace if each.get("chart") == "source"] == []

@@ -61,7 +61,7 @@ def test_the_quick_set_meets_the_situations_that_the_invariants_are_about(quick_
         *("call_hands_on", "quiet_hours", "run_picks", "helper_picks", "limit_resets_soon"),
         "run restarted thinking>queued",
         "run restarted using-tool>parked",
-        "source restarted reading>ready",
+        "routine restarted checking>idle",
         "source errored reading>in-trouble",
         "delivery restarted sending>saved",
     ]

@@ -4,6 +4,8 @@ from dataclasses import dataclass, field
 from datetime import date, datetime
 from typing import Any
 
+from pydantic import field_serializer
+
 from watchbill.engine.state.base import Document, Group, InMemory, in_memory
 from watchbill.values import Json, Mail, Meeting
 
@@ -34,6 +36,11 @@ class Source(Read):
     retry_at: datetime | None = None
     not_before: datetime | None = None
     """The server asked to be left alone until then."""
+
+    @field_serializer("state")
+    def _at_rest(self, state: str) -> str:
+        """The end of a quiet reading is not saved, so its start must not be either."""
+        return state if state != "reading" else "in-trouble" if self.failures else "ready"
 
 
 @dataclass(slots=True, kw_only=True)
