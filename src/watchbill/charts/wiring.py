@@ -82,6 +82,7 @@ WIRING = {
         to("problem", "every", "reconfigured"),
         to("move", "every", "review"),
         to("brief", "every", "changed"),
+        to("brief", "every", RETIME, attending=True),
         to("morning", "every"),
     ),
     "started": given("The config is taken in, and unfinished work is to be picked up.", _HOME),
