@@ -73,5 +73,5 @@ class DeliveryChart(BuiltInChart):
         "report_expiry": does("Lists the lost message as a problem.", "trouble mended"),
         "report_refusal": does("Lists the lost message as a problem.", "trouble mended"),
         "report_crowding": does("Lists the lost message as a problem.", "trouble mended"),
-        "keep_in_history": does("Writes what became of it to the history."),
+        "keep_in_history": does("Writes what became of it to the history, if it failed or a run sent it."),
     }

@@ -314,7 +314,7 @@ class RoutineChart(BuiltInChart):
         "read_checklist": does("Asks its gate, and reads its checklist."),
         "finish_check": passes("Has the new mail sorted.", "sort_mail checked"),
         "look_again": does("Looks at what waits, without reading the sources.", "checked"),
-        "restart_grid": does("Plans its next check for `limits.boot_delay` after the start."),
+        "restart_grid": does("Plans its next check: `limits.boot_delay` after a service starts, else now."),
         "collect_finding": passes("Keeps the line until the tick ends."),
         "tell_findings": passes("Sends one message for all the important mail of this tick.", "tell"),
         "defer_slot": does("Holds the slot until its bot is free, for up to `limits.busy_wait`."),
@@ -343,7 +343,7 @@ class RoutineChart(BuiltInChart):
         "report_instance": does("Lists the failed instance as a problem.", "trouble failed"),
         "keep_for_repeat": does("Keeps the slot and events, and lists that as a problem.", "trouble failed"),
         "report_failure": does("Lists the failure as a problem.", "trouble failed"),
-        "tell_failure": does("Tells the person, and the bot.", "told tell"),
+        "tell_failure": does("Tells the person, and a task's bot.", "told tell"),
         "report_loop": does("Drops the event, and tells the person.", "trouble"),
         "keep_event": does("Keeps the event for an instance of its own, and plans a slot."),
         "merge_event": does(

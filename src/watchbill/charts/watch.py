@@ -141,7 +141,7 @@ class SourceChart(BuiltInChart):
         "drop_reading": does("Gives up the reading. Its cursor has not moved.", "source_read"),
         "read_back": passes("Reads them back by id. That is no check, and moves no cursor."),
         "restore_items": passes(
-            "Hands each its text.",
+            "Hands each its text. A meeting that is no longer in the calendar is gone.",
             "mail_recalled mail_missing meeting_recalled meeting_listed meeting_gone recalled",
         ),
         "take_cursor": does("Reads on from where the other home stopped."),

@@ -9,9 +9,4 @@ def doubling(first: timedelta, failures: int, longest: timedelta) -> timedelta:
 
 
 def earliest(*moments: datetime | None) -> datetime | None:
-    """Every tick asks this, and `min` with a filter and a default takes twice as long."""
-    first = None
-    for moment in moments:
-        if moment and (first is None or moment < first):
-            first = moment
-    return first
+    return min(filter(None, moments), default=None)

@@ -85,7 +85,7 @@ def dequeue_at(view: View, routine: Routine) -> datetime | None:
 
 
 def slot_at(view: View, routine: Routine) -> datetime | None:
-    """A single command starts only what its own event triggers."""
+    """Under a single command, no timed slot comes due."""
     return routine.next_slot if view.attending or view.specs[routine.id].on else None
 
 
