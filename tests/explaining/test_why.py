@@ -170,6 +170,17 @@ def test_a_crash_is_part_of_the_runs_story():
     assert "A restart cut it off, and it was picked up at 00:03." in said(home)
 
 
+def test_a_message_stays_with_its_run_when_the_next_starts_before_it_arrives():
+    home = SimulatedHome({"routines": {"job": {"cron": "0 * * * *", "command": ["sync"]}}})
+    home.reply("Done.", takes="10m")
+    home.advance("65m")
+    home.do("crash", "1h")
+    home.advance("61m")
+    cut_off, following, _ = said(home).splitlines()
+    assert cut_off.endswith("so it was not repeated. A message reached console.")
+    assert following.startswith("Ran 02:05") and "message" not in following
+
+
 def test_a_held_message_says_until_when_and_then_when_it_arrived():
     home = run(job_home("News.", config={"quiet_hours": "23:00-07:00"}))
     assert "Held 00:00: a message for console waited, because it was quiet hours" in said(home)

@@ -51,6 +51,8 @@ class Runs:
         """By message and channel."""
         self._speaker: tuple[Entry | None, datetime] | None = None
         self._senders: dict[str, Entry | None] = {}
+        self._latest_when_saved: dict[str, Entry | None] = {}
+        """By message. The next run can start before it arrives."""
 
     def speak_for(self, move: Entry | None, at: datetime) -> None:
         """A message that is saved next is that move's, however late it arrives."""
@@ -139,6 +141,7 @@ class Runs:
     def take_message(self, record: Json, at: datetime) -> None:
         key, channel = (record["message"], record["channel"]), record["channel"]
         entry = self.delayed.get(key)
+        run = self._latest_when_saved.setdefault(record["message"], self.latest)
         if self._speaker and self._speaker[1] == at and record.get("from") == "saved":
             self._senders.setdefault(record["message"], self._speaker[0])
         match record:
@@ -167,13 +170,11 @@ class Runs:
                 entry.until = at
             case {"type": "delivery"} if sender := self._senders.get(record["message"]):
                 sender.note(f"A message reached {channel}.")
-            case {"type": "delivery"} if record["kind"] in _MESSAGES or not self.latest:
+            case {"type": "delivery"} if record["kind"] in _MESSAGES or not run:
                 what = _MESSAGES.get(record["kind"], "a message")
                 self.entries.append(Entry("Sent", at, f"{what} reached {channel}"))
-            case {"type": "delivery"} if self.latest and self.latest.touches(
-                at - _BRIEF_RUN, at + _BRIEF_RUN
-            ):
-                self.latest.note(f"A message reached {channel}.")
+            case {"type": "delivery"} if run and run.touches(at - _BRIEF_RUN, at + _BRIEF_RUN):
+                run.note(f"A message reached {channel}.")
 
     def _delay(self, key: tuple[str, str], entry: Entry) -> Entry:
         if key not in self.delayed:
