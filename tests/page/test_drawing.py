@@ -48,9 +48,34 @@ def test_each_region_is_lit_and_the_ways_out_include_those_of_the_frames():
     drawing = draw(KitchenChart, "cold+toasting")
     assert drawing.current == ("cold", "toasting")
     assert drawing.ways == [
-        Exit("start", "boiling-hard", ("if the kettle was full",)),
-        Exit("cancel", "empty", ()),
-        Exit("close", "closed", ()),
+        Exit("start", "boiling-hard", "if the kettle was full"),
+        Exit("cancel", "empty", ""),
+        Exit("close", "closed", ""),
+    ]
+
+
+def ways(chart, state, event):
+    return [(way.target, way.condition) for way in draw(CHARTS[chart], state).ways if way.event == event]
+
+
+def test_a_frames_way_out_is_not_listed_if_the_inner_state_always_takes_the_event():
+    assert [target for target, _ in ways("run", "executing", "restarted")] == ["waiting", "parked", "failed"]
+    assert ways("run", "preparing", "restarted")[-1] == ("queued", "otherwise")
+
+
+def test_a_rule_that_stays_is_listed_if_it_is_tried_before_a_way_out():
+    listed = ways("routine", "idle", "fire")
+    assert listed[0] == ("", "if it was outside its active hours")
+    assert listed[-1] == ("running", "otherwise")
+    assert [target for target, _ in ways("routine", "idle", "slot")] == ["checking"]
+
+
+def test_the_guards_of_a_way_out_read_as_one_condition():
+    assert ("waiting-busy", "if its bot or gate was busy, and it is a heartbeat") in ways(
+        "routine", "idle", "fire"
+    )
+    assert ways("routine", "idle", "slot") == [
+        ("checking", "if it is a watch, unless it was outside its active hours")
     ]
 
 

@@ -39,11 +39,11 @@ class Shape:
 
 @dataclass(frozen=True, slots=True)
 class Exit:
-    """A transition that leads out of the current state."""
+    """A transition that leads out of the current state, or one without a target that is tried before it."""
 
     event: str
     target: str
-    conditions: tuple[str, ...]
+    condition: str
 
 
 @dataclass(frozen=True, slots=True)
@@ -87,20 +87,38 @@ def draw(chart: type[Chart], current: str | None) -> Drawing:
         current=tuple(name for name, shape in shapes.items() if shape.box.lit),
         shapes=list(shapes.values()),
         ways=[
-            Exit(rule.event, " and ".join(rule.targets), tuple(_conditions(rule, chart)))
+            Exit(rule.event, " and ".join(rule.targets), _condition(rule, chart))
             for shape in innermost_first
-            for rule in shape.box.rules
-            if rule.targets
+            for rule in _ways_out(shape.box)
         ],
         half_width=half + (lanes + 1) * _LANE,
         height=height,
     )
 
 
-def _conditions(rule: Rule, chart: type[Chart]) -> Iterator[str]:
+def _ways_out(box: Box) -> Iterator[Rule]:
+    for index, rule in enumerate(box.rules):
+        leads_out = any(each.targets for each in box.rules[index:] if each.event == rule.event)
+        if leads_out and not _taken_inside(box, rule.event):
+            yield rule
+
+
+def _taken_inside(box: Box, event: str) -> bool:
+    """Whether the active states in it always take the event, so that its own rules are never tried."""
+    active = [child for child in box.children if any(each.lit for each in flatten([child]))]
+    return bool(active) and all(
+        any(rule.event == event and not rule.guards for rule in child.rules) or _taken_inside(child, event)
+        for child in active
+    )
+
+
+def _condition(rule: Rule, chart: type[Chart]) -> str:
+    needed, barred = list[str](), list[str]()
     for guard in rule.guards:
         name = guard.removeprefix("not ")
-        yield f"{'if' if name == guard else 'unless'} {chart.meanings.get(name, name)}"
+        (needed if name == guard else barred).append(chart.meanings.get(name, name))
+    clauses = (needed and f"if {', and '.join(needed)}", barred and f"unless {', or '.join(barred)}")
+    return ", ".join(each for each in clauses if each) or ("otherwise" if (rule.order or 1) > 1 else "")
 
 
 def _shapes(boxes: Iterable[Box], depth: int) -> Iterator[Shape]:
