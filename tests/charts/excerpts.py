@@ -30,8 +30,7 @@ def _watch_rules(box, event):
 def watch_path():
     """A watch's part of the routine chart, in Mermaid."""
     [active] = [box for box in flatten(outline(CHARTS["routine"], None).boxes) if box.name == "active"]
-    lines = [f"{box.name.replace('-', '_')}: {box.name}" for box in active.children if "-" in box.name]
-    lines.append("[*] --> idle")
+    lines = ["[*] --> idle"]
     for box in active.children:
         arrows = {}
         for event in _WATCH_EVENTS:
@@ -43,6 +42,8 @@ def watch_path():
             lines.append(
                 f"{box.name.replace('-', '_')} --> {target.replace('-', '_')}: {'<br>'.join(labels)}"
             )
+    # Last, since Mermaid starts the picture with the first state that is named.
+    lines += (f"{box.name.replace('-', '_')}: {box.name}" for box in active.children if "-" in box.name)
     return (
         "```mermaid\nstateDiagram-v2\n    direction LR\n"
         + "".join(f"    {line}\n" for line in lines)

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support.cli import watchbill
+from tests.support.cli import serving, watchbill
 
 CONFIG = """
 timezone = "UTC"
@@ -100,3 +100,15 @@ def test_an_event_with_an_id_counts_once_across_commands(home):
 def test_events_with_different_ids_or_none_all_count(home, first, second):
     answers = [watchbill(home, "emit", "built", *options, "--json").json() for options in (first, second)]
     assert [(each["routines"], each["duplicate"]) for each in answers] == [(["deploy"], False)] * 2
+
+
+def test_status_offers_no_close_that_would_be_refused(home, tmp_path):
+    watchbill(home, "move", "--export", tmp_path / "move.json")
+    shown = watchbill(home, "status").stdout
+    assert "frozen" in shown and "watchbill close" not in shown
+
+
+def test_status_says_when_no_service_runs(home):
+    assert "No service is running" in watchbill(home, "status").stdout
+    with serving(home):
+        assert "No service is running" not in watchbill(home, "status").stdout

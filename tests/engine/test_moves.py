@@ -216,7 +216,7 @@ def test_the_export_waits_for_a_parked_run_and_the_event_of_its_end_goes_along()
     pair.source.reply(routine="review", tool="ask_person", args={"question": "Now?"}, times=1)
     pair.source.do("run", routine="review")
     pair.advance("1m")
-    with pytest.raises(Refused, match=r"waits for r\d+ \(parked\)"):
+    with pytest.raises(Refused, match=r"waits for review r\d+ \(parked\)"):
         pair.move()
     pair.source.do("deny", routine="review")
     pair.advance("1m")
@@ -314,3 +314,14 @@ def test_a_move_that_names_no_destination_arrives_paused_and_its_undo_turns_it_o
     assert on(pair.destination) == [] and "watchbill resume" in " ".join(answer["notes"])
     pair.undo()
     assert on(pair.source) == ["review", "watch"]
+
+
+def test_a_routine_that_comes_back_paused_has_no_failure_listed():
+    pair = Pair(TASK)
+    pair.source.reply(routine="review", fail="fatal")
+    pair.advance("2h")
+    assert pair.source.status()["problems"]
+    pair.move()
+    pair.destination.do("pause", routine="review")
+    pair.undo()
+    assert pair.source.status()["problems"] == []

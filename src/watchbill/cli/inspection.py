@@ -4,8 +4,8 @@ from typing import Annotated
 
 import typer
 
-from watchbill.cli.access import call
-from watchbill.cli.options import AsJson, Home, print_json, say
+from watchbill.cli.access import call, service_url
+from watchbill.cli.options import AsJson, Home, hosted_name, print_json, say
 
 app = typer.Typer()
 
@@ -16,6 +16,8 @@ def status(home: Home, as_json: AsJson = False) -> None:
     from watchbill.cli.printing import print_status
 
     (print_json if as_json else print_status)(call(home, "status"))
+    if not (as_json or hosted_name(home) or service_url(home)):
+        say("No service is running here, so this is what was last stored. `watchbill serve` starts one.")
 
 
 @app.command()

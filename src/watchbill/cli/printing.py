@@ -176,7 +176,8 @@ def print_problems(status: Json) -> None:
         text = problem["text"].replace("\n", "\n    ")
         console.print(_text(f"Problem: {text}", "yellow"), soft_wrap=True)
         often = f"{wording.count(problem['count'], 'time')} since {_moment(problem['since'], status)}"
-        for line in (*problem["details"], f"{often}. To close it: watchbill close {problem['id']}"):
+        closing = "" if problem["lasts"] else f" To close it: watchbill close {problem['id']}"
+        for line in (*problem["details"], f"{often}.{closing}"):
             console.print(_text(f"  {line}", "dim"), soft_wrap=True)
 
 

@@ -14,7 +14,7 @@ from watchbill.engine.view import BRIEF_READER, View
 from watchbill.errors import Refused
 
 _FROZEN = "This home is frozen for a move, and starts nothing."
-_THAW = "Use the other home, or `watchbill move --undo`."
+_THAW = "Finish the move and use the other home, or `watchbill move --undo`."
 FROZEN = f"{_FROZEN} {_THAW}"
 DAYS_OF_SPENDING, MAX_DISMISSALS = 14, 50
 _STARTING_WORK = (

@@ -68,7 +68,7 @@ def needs_message(view: View, problem: Problem, _: Event) -> bool:
 
 
 def lasts(view: View, problem: Problem, _: Event) -> bool:
-    return problem.kind in ("frozen", "config", "stranded")
+    return problem.lasts
 
 
 def subject_gone(view: View, problem: Problem, _: Event) -> bool:

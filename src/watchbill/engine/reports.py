@@ -183,7 +183,7 @@ def approvals(view: View) -> list[Json]:
 
 
 def problems(view: View) -> list[Json]:
-    plain = ("id", "kind", "routine", "what", "cause", "advice", "fix", "text", "count")
+    plain = ("id", "kind", "routine", "what", "cause", "advice", "fix", "text", "count", "lasts")
     return [
         {name: getattr(problem, name) for name in plain}
         | {"since": iso(problem.since), "last": iso(problem.last), "details": list(problem.details)}

@@ -31,9 +31,10 @@ def arrival_of(view: View, name: str | None) -> Move:
 
 
 def _waits_for(runs: list[Run]) -> str:
-    named = ", ".join(f"{run.id} ({run.state})" for run in runs[:10]) or "a note at the ingest gate"
+    named = ", ".join(f"{run.routine or run.kind} {run.id} ({run.state})" for run in runs[:10])
     return (
-        f"waits for {named}. Answer what is parked, let the service or `watchbill tick` finish it, or stop it"
+        f"waits for {named or 'a note at the ingest gate'}. Answer what `watchbill status` lists, "
+        "let the service or `watchbill tick` finish it, or stop it"
     )
 
 

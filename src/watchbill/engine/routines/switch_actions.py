@@ -149,9 +149,10 @@ def take_owner(view: View, routine: Routine, landed: events.Landed) -> None:
     routine.touched_by_person |= landed.by_person
 
 
-def land_paused(view: View, routine: Routine, _: Event) -> None:
+def land_paused(view: View, routine: Routine, _: Event) -> Outputs:
     routine.paused_because = routine.paused_because or "removed"
     routine.queued, routine.next_slot, routine.retry_at = [], None, None
+    yield events.Mended(routine.id, ("failed", "missed", "loop"))
 
 
 def land_afresh(view: View, routine: Routine, event: Event) -> Outputs:

@@ -245,4 +245,4 @@ def note_denial(view: View, run: Run, decision: Decision) -> Outputs:
 
 
 def note_expiry(view: View, run: Run, _: Event) -> Outputs:
-    return _refuse(run, "It was denied.", "The person did not answer in time, so this is denied.")
+    return _refuse(run, "Nobody answered in time.", "The person did not answer in time, so this is denied.")

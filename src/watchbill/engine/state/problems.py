@@ -50,6 +50,11 @@ class Problem(Document):
     until: datetime | None = None
 
     @property
+    def lasts(self) -> bool:
+        """It is found only once, so it cannot be closed by hand."""
+        return self.kind in ("frozen", "config", "stranded")
+
+    @property
     def text(self) -> str:
         # A cause can end in what a command printed.
         cause = f"{self.cause}." if self.cause[-1:].isalnum() else self.cause
