@@ -1,6 +1,6 @@
 from statemachine import State
 
-from watchbill.charts.base import BuiltInChart, does, passes
+from watchbill.charts.base import BuiltInChart, passes, stores
 
 
 class FleetCommandChart(BuiltInChart):
@@ -53,6 +53,6 @@ class FleetCommandChart(BuiltInChart):
     }
     actions = {
         "give_to_wake": passes("Gives it to the wake, which runs it. Commands go in the order sent."),
-        "keep_answer": does("Stores the value or the error for the sender."),
-        "erase_request": does("Erases the operation and its arguments."),
+        "keep_answer": stores("Stores the value or the error for the sender."),
+        "erase_request": stores("Erases the operation and its arguments."),
     }
