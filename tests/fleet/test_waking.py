@@ -203,7 +203,8 @@ def test_an_older_format_is_migrated_and_a_newer_one_refused(host, monkeypatch):
     home = host()
     home.store.commit(Commit(1, {"old": {"a": {"n": 1}}}, [], [], {}))
     with monkeypatch.context() as patched:
-        patched.setattr(migrations, "MIGRATIONS", [lambda tables: tables.update(new=tables.pop("old"))])
+        later = [*migrations.MIGRATIONS, lambda tables: tables.update(new=tables.pop("old"))]
+        patched.setattr(migrations, "MIGRATIONS", later)
         home.store.load()
         home.store.commit(Commit(2, {}, [], [], {}))
         assert home.store.load().tables == {"new": {"a": {"n": 1}}}
