@@ -9,7 +9,7 @@ import pytest
 
 from tests.compatibility.make_stored_work import answered, script, simulated, use_workflow
 from tests.support.teams import RETRY
-from tests.support.workflows import endings, resolve, standing, told
+from tests.support.workflows import endings, instance_states, resolve, told
 from watchbill.engine.commit import Commit
 from watchbill.engine.inputs import Export, Undo
 from watchbill.store.migrations import migrate
@@ -160,7 +160,7 @@ def test_a_stranded_instance_goes_on_with_what_it_had_once_its_state_is_back(upg
     assert (problems(home), told(home), endings(home)) == (["stranded"], [], [])
     use_workflow(home, file)
     home.advance("1m")
-    assert (problems(home), told(home), standing(home)) == ([], messages, [])
+    assert (problems(home), told(home), instance_states(home)) == ([], messages, [])
 
 
 def test_a_stranded_instance_takes_the_answer_to_its_question(upgraded):
