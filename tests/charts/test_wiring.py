@@ -15,6 +15,8 @@ from watchbill.cli.charts import setting_defaults
 from watchbill.engine.concerns import MACHINES
 
 every_chart = pytest.mark.parametrize("chart", CHARTS.values(), ids=CHARTS)
+IN_ENGINE = {title: chart for title, chart in CHARTS.items() if title != "fleet-command"}
+every_engine_chart = pytest.mark.parametrize("chart", IN_ENGINE.values(), ids=IN_ENGINE)
 
 
 def actions_of(chart):
@@ -37,7 +39,7 @@ def test_a_chart_takes_exactly_the_events_that_can_reach_it(chart):
     assert taken == {*heard, *chart.timers, *chart.own_events, *(["review"] if chart.reviews else [])}
 
 
-@every_chart
+@every_engine_chart
 def test_the_raised_events_that_are_not_wired_are_exactly_its_own(chart):
     assert raised_by(chart) - WIRING.keys() == chart.own_events.keys()
 
@@ -54,7 +56,7 @@ def test_every_wired_event_is_raised_by_a_chart_or_comes_from_outside():
 def test_the_wiring_and_the_reviews_name_only_charts():
     named = {to.chart for route in WIRING.values() for to in route.hearers}
     reviewed = {title for chart in CHARTS.values() for title in chart.reviews}
-    assert named | reviewed == {*CHARTS, WORKFLOW}
+    assert named | reviewed == {*IN_ENGINE, WORKFLOW}
 
 
 @every_chart
@@ -76,7 +78,7 @@ def test_every_name_in_backticks_in_the_wiring_is_a_setting():
     assert unknown_settings(each.text for each in (*WIRING.values(), *WORKFLOW_ACTIONS.values())) == set()
 
 
-@every_chart
+@every_engine_chart
 def test_a_guard_that_reads_a_limit_itself_names_it(chart):
     [machine] = [each for each in MACHINES if each.title == chart.title]
     unnamed = [
