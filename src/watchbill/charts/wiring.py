@@ -87,6 +87,7 @@ WIRING = {
         to("problem", "every", "reconfigured"),
         to("move", "every", "review"),
         to("brief", "every", "changed"),
+        to("brief", "every", RETIME, attending=True),
         to("morning", "every"),
     ),
     "started": given("The config is taken in, and unfinished work is to be picked up.", _HOME),
@@ -94,7 +95,7 @@ WIRING = {
     "restarted": route(
         "What was under way at the last stop has been cut off.",
         to("run", "cut_off"),
-        to("delivery", "oldest_first", attending=True),
+        to("delivery", "cut_off", attending=True),
         to("note", "every"),
         to("source", "every"),
         to("mail", "every"),
@@ -168,7 +169,7 @@ WIRING = {
         to("routine", "all_waiting", "bot_free", attending=True),
         later=True,
     ),
-    "room_freed": route("A command or a call stopped.", to("run", "waiting_for_room", "offer"), later=True),
+    "room_freed": route("A command or a call stopped.", to("run", "waiting_for_room", "go"), later=True),
     "ended": route(
         "A run ended.",
         _HOME,
