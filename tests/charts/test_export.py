@@ -80,7 +80,7 @@ def test_the_routine_chart_alone_predicts_five_runs_after_five_hours_asleep(name
     reasoning = [
         "It stands for all slots due.",
         'catch_up (default "last") is "all".',
-        "2 catch_up_all and not too_late take_recent_slots fire",
+        "3 catch_up_all and not too_late take_recent_slots fire",
         "Fires the oldest slot within max_late (default 12h),",
         "and queues the later ones, so that each gets a run.",
         "Beyond limits.max_catch_up (default 24)",
@@ -111,7 +111,7 @@ def test_a_chart_says_where_its_events_come_from_and_where_they_go():
     assert "| bot_free | From bot (as offer_to_slots): A bot may be free." in text
     assert "| trouble | Something went wrong. Heard later by: problem (as happened). |" in text
     assert "in_s_active : (timer) slot" in render(CHARTS["routine"], "mermaid")
-    assert "slot 3 [on_time] / take_newest_slot ^fire" in render(CHARTS["routine"], "mermaid")
+    assert "slot 4 [on_time] / take_newest_slot ^fire" in render(CHARTS["routine"], "mermaid")
 
 
 @pytest.mark.parametrize("format", ["mermaid", "dot", "md", pytest.param("svg", marks=needs_dot)])

@@ -41,7 +41,7 @@ def test_a_chart_takes_exactly_the_events_that_can_reach_it(chart):
 
 @every_engine_chart
 def test_the_raised_events_that_are_not_wired_are_exactly_its_own(chart):
-    assert raised_by(chart) - WIRING.keys() == chart.own_events.keys()
+    assert raised_by(chart) - {*WIRING, *(["review"] if chart.reviews else [])} == chart.own_events.keys()
 
 
 def test_a_workflow_raises_only_wired_events_besides_its_own_rest():

@@ -16,18 +16,18 @@ def test_each_pinned_promise_still_holds():
 @pytest.mark.parametrize(
     ("replacement", "breaks"),
     [
-        (lambda text, *, urgent=False: None, False),
-        (lambda text, urgent=False: None, False),
-        (lambda text="": None, False),
-        (lambda text, urgent: None, True),
+        (lambda until, *, urgent=False: None, False),
+        (lambda until, urgent=False: None, False),
+        (lambda until="": None, False),
+        (lambda until, urgent: None, True),
         (lambda words: None, True),
-        (lambda *, text: None, True),
+        (lambda *, until: None, True),
     ],
     ids=["new keyword", "new optional", "made optional", "new required", "renamed", "no longer by place"],
 )
 def test_a_changed_signature_is_caught_and_a_grown_one_is_not(monkeypatch, replacement, breaks):
     before = surface()
-    monkeypatch.setattr(watchbill.workflows, "notify", replacement)
+    monkeypatch.setattr(watchbill.workflows, "wait", replacement)
     assert bool(broken(before)) == breaks
 
 
