@@ -2,6 +2,21 @@ import os
 
 import pytest
 
+from tests.transitions import Watch
+
+
+def pytest_addoption(parser):
+    parser.addoption(
+        "--every-transition",
+        action="store_true",
+        help="fail unless the engine takes every transition of the built-in charts",
+    )
+
+
+def pytest_configure(config):
+    if config.getoption("every_transition"):
+        config.pluginmanager.register(Watch())
+
 
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport():
