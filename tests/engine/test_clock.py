@@ -3,6 +3,7 @@
 import pytest
 
 from tests.support.runs import job_home
+from tests.support.schedules import home_with, starts
 from tests.support.watching import mail, watching
 
 
@@ -65,3 +66,58 @@ def test_slots_that_really_ran_are_not_run_again_and_the_wait_is_a_problem():
     home.do("resume", routine="job")
     home.advance("61m")
     assert (home.count("run_started"), home.status()["problems"]) == (1, [])
+
+
+@pytest.mark.parametrize("ran_meanwhile", [True, False])
+def test_idle_time_counts_from_when_the_clock_is_put_right(ran_meanwhile):
+    home = home_with(idle="1h" if ran_meanwhile else "3d")
+    home.do("clock", ahead="2d")
+    home.advance("10m")
+    home.do("open")
+    home.do("clock", back="2d")
+    home.trace.clear()
+    home.advance("4d")
+    assert starts(home, "%d %H:%M") == ["01 01:10" if ran_meanwhile else "04 00:10"]
+
+
+def test_a_routine_that_was_resumed_under_the_wrong_clock_runs():
+    home = home_with(cron="0 * * * *")
+    home.do("pause", routine="job")
+    home.do("clock", ahead="365d")
+    home.do("resume", routine="job")
+    home.do("clock", back="365d")
+    home.advance("90m")
+    assert starts(home, "%Y %H:%M") == ["2027 01:00"]
+
+
+def test_a_routine_that_was_paused_under_the_wrong_clock_runs_when_it_is_resumed():
+    home = home_with(cron="0 * * * *")
+    home.do("clock", ahead="365d")
+    home.advance("10m")
+    home.do("pause", routine="job")
+    home.do("clock", back="365d")
+    home.trace.clear()
+    home.do("resume", routine="job")
+    home.advance("1h")
+    assert starts(home, "%Y %H:%M") == ["2027 01:00"]
+
+
+def test_the_problem_of_a_clock_that_was_set_back_ends_when_it_has_caught_up():
+    home = home_with(cron="0 * * * *")
+    home.advance("3d")
+    home.do("clock", back="2d")
+    home.advance("47h")
+    assert [problem["kind"] for problem in home.status()["problems"]] == ["clock"]
+    home.advance("1h")
+    assert home.status()["problems"] == []
+
+
+def test_a_message_that_failed_under_the_wrong_clock_is_sent_when_that_is_put_right():
+    home = job_home("Ready.", config={"channels": {"phone": {"url": "ntfy://localhost/me"}}})
+    home.advance("1m")
+    home.do("clock", ahead="200d")
+    home.do("outage", "10s", channel="phone")
+    home.do("run", routine="job")
+    home.advance("20s")
+    home.do("clock", back="200d")
+    assert [message.text for message in home.world.messages] == ["Ready."]

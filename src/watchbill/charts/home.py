@@ -27,7 +27,7 @@ class HomeChart(BuiltInChart):
 
     home.to(None, event="visited", on="note_visit")
     home.to(None, event="person_active", on="note_activity")
-    home.to(None, event="clock_corrected", cond="active_in_future", on="correct_activity")
+    home.to(None, event="clock_corrected", cond="active_in_future", on="note_activity")
     home.to(None, event="charged", cond="costs_money", on="add_spending")
     home.to(None, event="work_done", cond="for_brief", on="count_work")
     home.to(None, event="ended", cond="has_result", on="count_result")
@@ -69,7 +69,6 @@ class HomeChart(BuiltInChart):
         "take_zone": does("Uses that zone, unless `timezone` is set.", "config_read"),
         "note_visit": stores("Notes the visit, and counts work done from zero."),
         "note_activity": stores("Notes the time.", "idle_time_reset"),
-        "correct_activity": stores("Moves the person's last activity back to now."),
         "add_spending": stores("Adds to the day's spending, which `daily_cost` caps."),
         "count_work": stores("Counts it for the morning push."),
         "count_result": passes("Counts it, so that a check of runs finds something new."),

@@ -124,10 +124,6 @@ def note_activity(view: View, home: Home, _: Event) -> Outputs:
     yield events.IdleTimeReset()
 
 
-def correct_activity(view: View, home: Home, _: Event) -> None:
-    home.last_active = view.now
-
-
 def add_spending(view: View, home: Home, charged: events.Charged) -> None:
     spent = spent_today(view) + charged.cost
     days = home.spent_earlier | ({home.spend_day: home.spent} if home.spend_day else {})

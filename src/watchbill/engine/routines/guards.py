@@ -257,7 +257,8 @@ def clock_was_wrong(view: View, routine: Routine, _: Event) -> bool:
     leapt = gap is not None and gap[0] <= view.now and view.far_ahead(gap[1])
     # Only a slot of the calendar can come a second time.
     free = bool(spec.on or spec.idle or spec.checks) and view.far_ahead(routine.last_slot)
-    return leapt or free or view.far_ahead(routine.created)
+    idles_from_future = bool(spec.idle) and view.far_ahead(view.tables.home.last_active)
+    return leapt or free or idles_from_future or view.far_ahead(routine.created)
 
 
 def held_by_clock(view: View, routine: Routine, _: Event) -> bool:
