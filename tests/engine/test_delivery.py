@@ -4,6 +4,7 @@ from datetime import datetime, timedelta
 
 import pytest
 
+from tests.support.runs import job_home, run
 from watchbill.engine.effects import Send
 from watchbill.simulation.home import SimulatedHome
 from watchbill.values import Failure
@@ -203,3 +204,27 @@ def test_an_urgent_routines_message_goes_through_quiet_hours():
     home = home_with('quiet_hours = "00:00-06:00"\n', "urgent = true\n")
     report(home, "The site is down.")
     assert home.count("delivery") == 2
+
+
+def lost(home):
+    return [each["cause"] for each in home.status()["problems"] if each["kind"] == "undelivered"]
+
+
+@pytest.mark.parametrize("state", ["held", "sending"])
+def test_the_oldest_message_makes_room_and_its_loss_is_listed(state):
+    home = home_with(QUIET * (state == "held"), 'channels = ["phone"]\n[limits]\nmax_waiting_messages = 2\n')
+    answer_sends(home, lambda _: None)
+    for _ in range(3):
+        report(home)
+    waiting = [(each["run"], each["state"]) for each in home.status()["deliveries"]]
+    assert waiting == [(each["run"], state) for each in home.records("run_started")[1:]]
+    assert lost(home) == ["It was the oldest of 2 messages."]
+
+
+def test_a_message_that_a_start_raises_is_not_taken_for_one_that_the_crash_cut_off():
+    phone = {"channels": {"phone": {"url": "ntfy://localhost/me"}}}
+    home = run(job_home({"tool": "deploy"}, grant="act", config=phone), "5s")
+    home.do("outage", "10s", channel="phone")
+    home.do("crash")
+    home.advance("5m")
+    assert [f"{at:%M:%S}" for at in arrivals(home)] == ["00:35"]
