@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support.runs import job_home, run
+from tests.support.runs import job_home, outcomes, run
 
 AGENT = {"models": {"small": {"api": "command", "command": ["agent"]}}}
 
@@ -20,3 +20,10 @@ def test_an_agent_that_a_crash_cut_off_is_not_started_again_unasked():
 def test_an_agent_that_may_have_done_its_work_is_not_retried_unasked(reply):
     home = run(job_home(reply, config=AGENT), "2h")
     assert (home.count("model_call"), home.count("delivery", kind="failure")) == (1, 1)
+
+
+def test_an_agent_that_declares_retry_is_started_again_after_a_crash():
+    home = run(job_home({"takes": "5m"}, "Deployed.", config=AGENT, retry={"attempts": 2}))
+    home.do("crash", "1s")
+    home.advance("1h")
+    assert (home.count("model_call"), outcomes(home)) == (2, ["notify"])

@@ -1,5 +1,7 @@
 """The day's card, its notifications and the owner's presence."""
 
+import pytest
+
 from tests.support.watching import SUBJECT, asking_mail, mail, meeting, sent, watching
 from watchbill.engine.effects import Send
 from watchbill.engine.inputs import Visit
@@ -166,3 +168,17 @@ def test_unseen_results_that_no_longer_fit_are_counted_and_say_where_they_are():
     home.advance("10h5m")
     summary, *rows = results(home)
     assert len(rows) == 50 and summary.startswith("10 earlier results") and "watchbill runs sales" in summary
+
+
+@pytest.mark.parametrize(
+    ("seen", "needs_reply", "stays"), [(True, False, False), (False, False, True), (True, True, True)]
+)
+def test_a_mail_leaves_with_the_day_once_it_was_seen_unless_it_awaits_a_reply(seen, needs_reply, stays):
+    home = watching()
+    home.reply(important=["m1"], needs_reply=needs_reply)
+    mail(home)
+    home.advance("1h")
+    if seen:
+        visit(home)
+    home.advance("1d")
+    assert bool(home.brief()["important"]) == stays

@@ -1,5 +1,7 @@
+from tests.support.effects import intercept
 from tests.support.inbox import MODEL, SOURCES, minutes, watched_home
-from watchbill.engine.inputs import Delete
+from watchbill.engine.effects import Probe
+from watchbill.engine.inputs import Delete, Freeze, Undo
 from watchbill.simulation.home import SimulatedHome
 
 OWN_BRIEFING = {"every": "1h", "checks": ["mail"], "deliver": "brief"}
@@ -80,3 +82,48 @@ def test_a_home_that_becomes_a_team_stops_asking_for_a_source():
     home.do("reconfigure", config={"kind": "team"})
     home.advance("3h")
     assert (routines(home), home.status()["problems"]) == ([], [])
+
+
+def probing_home():
+    """Its first probe answers at minute 5."""
+    home = watched_home()
+    intercept(home, Probe, takes="5m", times=1)
+    home.advance("1m")
+    return home
+
+
+def test_a_home_that_becomes_a_teams_during_the_probe_gets_no_watch():
+    home = probing_home()
+    home.do("reconfigure", config={"kind": "team"})
+    home.advance("1h")
+    assert routines(home) == []
+
+
+def test_a_home_that_freezes_during_the_probe_gets_its_watch_only_after_the_undo():
+    home = probing_home()
+    home.command(Freeze())
+    home.advance("1h")
+    assert routines(home) == []
+    home.command(Undo())
+    assert routines(home) == ["watch"]
+
+
+def test_a_briefing_that_is_declared_during_the_probe_takes_the_place_of_the_default_watch():
+    home = probing_home()
+    home.do("reconfigure", config={"routines": {"mine": OWN_BRIEFING}})
+    home.advance("1h")
+    assert routines(home) == ["mine"]
+
+
+def test_a_probe_that_a_crash_cut_off_is_made_again():
+    home = probing_home()
+    home.do("crash")
+    assert routines(home) == ["watch"]
+
+
+def test_a_reload_lets_the_probe_finish():
+    home = probing_home()
+    probes = intercept(home, Probe)
+    home.do("reconfigure", config={"timezone": "Europe/Berlin"})
+    home.advance("5m")
+    assert (probes, routines(home)) == ([], ["watch"])

@@ -180,3 +180,28 @@ def test_an_accepted_event_outlasts_its_routines_absence_from_the_file():
 
 def test_the_limit_on_data_counts_characters_in_any_script():
     assert chained(a="push").command(Emit("push", "я" * 63_000))["routines"] == ["a"]
+
+
+def is_duplicate(home, id):
+    return home.command(Emit("order", id=id))["duplicate"]
+
+
+def test_an_events_id_is_known_for_seven_days():
+    home = home_with(on="order")
+    assert not is_duplicate(home, "a")
+    home.advance("167h")
+    assert is_duplicate(home, "a")
+    home.advance("1h")
+    assert not is_duplicate(home, "a")
+
+
+def test_the_oldest_id_makes_room_for_a_new_one():
+    home = home_with({"limits": {"max_event_ids": 2}}, on="order")
+    assert [is_duplicate(home, id) for id in "abacba"] == [False, False, True, False, True, False]
+
+
+def test_an_id_that_nobody_listened_for_counts_when_it_comes_again():
+    home = home_with(on="other")
+    assert not is_duplicate(home, "a")
+    add(home, "ship", on="order")
+    assert [is_duplicate(home, "a"), is_duplicate(home, "a")] == [False, True]

@@ -396,3 +396,28 @@ def test_a_failure_stays_in_the_brief_through_a_handover():
     problems = home.status()["problems"]
     assistant_appears(home)
     assert problems and home.status()["problems"] == problems
+
+
+def test_putting_a_routine_on_its_own_bot_is_no_handover():
+    home = chiefs_home()
+    assert home.command(Assign("watch", "ada")) == {"routine": "watch", "bot": "ada", "waits": False}
+    assert (standing(home), home.count("handover")) == (("ada", "idle"), 0)
+
+
+def test_the_watch_stays_on_if_another_briefing_returns_as_the_assistant_appears():
+    home = chiefs_home()
+    home.do("reconfigure", config={"routines": {"second": OWN | {"bot": "bob"}}})
+    home.do("reconfigure", config={"routines": {"second": False}})
+    home.do("resume", routine="watch")
+    assistant_appears(home, {"second": OWN | {"bot": "bob"}})
+    assert (standing(home), on(home)) == (("max", "idle"), ["watch"])
+
+
+def test_a_paused_briefing_that_lands_on_an_ordinary_bot_pauses_no_other():
+    home = chiefs_home()
+    add_second(home)
+    home.do("resume", routine="watch")
+    home.do("pause", routine="watch")
+    home.do("resume", routine="second")
+    home.command(Assign("watch", "bob"))
+    assert (standing(home), on(home)) == (("bob", "paused"), ["second"])

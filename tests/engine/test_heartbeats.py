@@ -2,6 +2,8 @@
 
 import pytest
 
+from tests.support.effects import intercept
+from watchbill.engine.effects import ChecklistRead, ReadChecklist
 from watchbill.errors import ConfigError
 from watchbill.simulation.home import SimulatedHome
 
@@ -309,3 +311,20 @@ def test_its_next_slot_is_shown_as_the_next_one_within_its_hours():
     assert (
         beating('active_hours = "20:10-23:00"').routine("pulse")["next_slot"] == "2027-03-01T20:30:00+00:00"
     )
+
+
+def test_a_gate_function_that_stays_busy_skips_the_beat_after_ten_deferrals():
+    home = beating('gate_call = "gates:busy"')
+    intercept(home, ReadChecklist, gives=ChecklistRead("", gate_busy=True))
+    home.advance("45m")
+    assert (times(home, "skip", reason="busy"), home.count("run_started")) == (["00:35:00"], 0)
+    assert home.routine("pulse")["counts"]["deferrals"] == 10
+
+
+def test_a_beat_that_a_crash_cut_off_at_its_checklist_reads_it_again():
+    home = beating()
+    intercept(home, ReadChecklist, takes="5m", times=1)
+    home.advance("31m")
+    home.do("crash", "1m")
+    home.advance("5m")
+    assert times(home, "run_started") == ["00:32:00"]

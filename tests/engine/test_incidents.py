@@ -4,7 +4,9 @@ import pytest
 
 from tests.support.runs import MODEL, YEARLY, called, decide, delivered, outcomes, run, shown, times
 from tests.support.teams import DESK, FAIL, RETRY, fail, lines, refusals, script, sent_to, talk, team
+from tests.support.workflows import in_a_row
 from watchbill.engine.inputs import Say
+from watchbill.workflows import command
 
 # Routing
 
@@ -395,3 +397,43 @@ def test_a_retry_stays_on_the_model_that_failed():
     fail(home).do("reconfigure", config={"bots": {"ada": {"model": "large"}}})
     home.advance("5m")
     assert times(home, "model_call", bot="ada", model="small") == ["00:00:00", "00:05:01"]
+
+
+def retry_in(home, thread):
+    script(home, "boss", {"tool": "retry_thread", "args": {"thread": thread, "why": "Try."}})
+    talk(home, "boss")
+
+
+def test_a_failed_turn_is_told_once_and_again_only_after_a_turn_has_succeeded():
+    home = team()
+    script(home, "boss", FAIL, FAIL, "Looked.", FAIL)
+    told = [fail(home).count("delivery", contains="could not look at") for _ in range(4)]
+    assert told == [1, 1, 1, 2]
+
+
+@pytest.mark.parametrize("recovers", [False, True])
+def test_a_reported_thread_is_forgotten_after_three_days(recovers):
+    home = team()
+    script(home, "ada", FAIL)
+    for _ in range(1 + recovers):
+        talk(home, "ada")
+    home.advance("3d")
+    retry_in(home, "chat-ada")
+    assert "has a reported failure in that thread" in refusals(home)
+
+
+@pytest.mark.parametrize(("heard", "to"), [(5, "boss"), (1, "muted")])
+def test_a_thread_that_fails_again_after_a_success_can_be_retried(heard, to):
+    home = team(limits={"incidents_per_window": heard})
+    script(home, "ada", FAIL, "Hello.", FAIL)
+    for _ in range(3):
+        talk(home, "ada")
+    retry_in(home, "chat-ada")
+    assert (sent_to(home), refusals(home), home.count("run_started", bot="ada")) == (["boss", to], "", 4)
+
+
+def test_a_failed_instance_of_a_workflow_is_not_retried():
+    home = team(job={"cron": "0 0 1 1 *", "workflow": in_a_row(command(["ship"]))})
+    script(home, "boss", RETRY)
+    fail(home)
+    assert refusals(home) == "A workflow's own chart says what to try again."

@@ -2,7 +2,10 @@
 
 import pytest
 
+from tests.support.effects import single_start
 from tests.support.watching import meeting, sent, watching
+from watchbill.engine import reports
+from watchbill.engine.inputs import Remember
 
 BOB = ["bob@example.com"]
 
@@ -121,3 +124,21 @@ def test_only_https_links_are_offered_to_join(link, offered):
     meeting(home, "1h", link=link)
     home.advance("1h")
     assert bool(home.brief()["your_day"][0]["join"]) == (link in home.world.messages[0].text) == offered
+
+
+def test_a_meeting_that_gains_a_guest_is_prepared_and_still_reminded_once():
+    home = watching()
+    home.reply(important=["e1"])
+    meeting(home, "1h")
+    home.advance("10m")
+    meeting(home, "1h", others=BOB)
+    home.advance("1h")
+    assert (sent(home, "prep"), sent(home, "reminder")) == (["01T00:12"], ["01T00:50"])
+
+
+def test_a_single_look_at_the_brief_reads_the_titles_back():
+    home = watching()
+    meeting(home, "9h")
+    home.advance("10m")
+    day = reports.brief(single_start(home, "look", Remember()))["your_day"]
+    assert [row["title"] for row in day] == ["Meeting e1"]

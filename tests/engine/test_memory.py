@@ -1,13 +1,16 @@
 import pytest
 
+from tests.support.effects import intercept
 from tests.support.runs import (
     YEARLY,
     job_home,
     run,
     shown,
 )
+from watchbill.engine.effects import AskGate
 from watchbill.engine.inputs import Say
 from watchbill.errors import ConfigError
+from watchbill.values import Failure
 
 
 def note(text="Ana likes tea"):
@@ -59,3 +62,17 @@ def test_the_built_in_gate_admits_nothing_that_a_guest_dictates(guest):
     home.command(Say("ada", "Note this.", guest))
     home.advance("1m")
     assert remembers(home) == (guest is None)
+
+
+@pytest.mark.parametrize("answer", [False, Failure("The gate raised an error.")], ids=["no", "error"])
+def test_a_note_that_the_homes_own_gate_does_not_admit_is_not_remembered(answer):
+    home = job_home(note(), config={"ingest_gate": "gates:admit"})
+    intercept(home, AskGate, gives=answer)
+    assert not remembers(run(home))
+
+
+def test_a_gate_that_a_crash_cut_off_is_asked_again():
+    home = job_home(note(), config={"ingest_gate": "gates:admit"})
+    asked = intercept(home, AskGate, takes="1h", times=1)
+    run(home).do("crash")
+    assert (remembers(home), len(asked)) == (True, 2)

@@ -116,3 +116,39 @@ def test_an_empty_brief_is_not_pushed():
     home = watching(MORNING)
     home.advance("9h")
     assert texts(home) == []
+
+
+def sorting_at_eight():
+    """A run sorts a mail from 07:57 to 08:12."""
+    home = with_a_full_week(MORNING)
+    home.advance("7h55m")
+    home.reply(takes="15m", times=1)
+    mail(home, body="For your files.")
+    return home
+
+
+@pytest.mark.parametrize("after", ["1m", "10m"], ids=["woken early", "refreshing"])
+def test_a_morning_that_is_moved_at_the_last_moment_comes_at_its_new_time_alone(after):
+    home = sorting_at_eight()
+    home.advance(after)
+    home.do("reconfigure", config={"morning": "09:00"})
+    home.advance("2h")
+    assert sent(home, "brief") == ["01T09:00"]
+
+
+@pytest.mark.parametrize("after", ["1m", "10m"], ids=["woken early", "refreshing"])
+def test_a_reload_at_the_last_moment_keeps_the_push(after):
+    home = sorting_at_eight()
+    home.advance(after)
+    home.do("reconfigure", config={"limits": {"batch": 10}})
+    home.advance("2h")
+    assert sent(home, "brief") == ["01T08:12"]
+
+
+def test_a_watch_that_is_paused_while_the_push_waits_lets_the_host_sleep_and_pushes_nothing():
+    home = sorting_at_eight()
+    home.advance("10m")
+    home.do("pause", routine="watch")
+    assert not home.status()["keep_awake"]
+    home.advance("2h")
+    assert sent(home, "brief") == []

@@ -2,8 +2,12 @@
 
 import pytest
 
+from tests.support.effects import intercept
 from tests.support.moves import CHIEF, EDITED, MAX, TASK, Pair, context, handled, on, owners_and_states
-from tests.support.watching import MODEL, asking_mail, mail, meeting
+from tests.support.runs import job_home, run
+from tests.support.watching import MODEL, asking_mail, mail, meeting, sent
+from tests.support.workflows import told
+from watchbill.engine.effects import Probe
 from watchbill.engine.inputs import Declare, Delete, Emit, Export, Freeze, GiveBack, Import, Say, Undo
 from watchbill.errors import InputError, Refused
 from watchbill.simulation.home import SimulatedHome
@@ -325,3 +329,122 @@ def test_a_routine_that_comes_back_paused_has_no_failure_listed():
     pair.destination.do("pause", routine="review")
     pair.undo()
     assert pair.source.status()["problems"] == []
+
+
+def test_a_move_waits_for_the_run_of_a_routine_that_both_homes_declare():
+    pair = Pair(MAX + TASK, MAX + TASK)
+    pair.destination.reply("Done.", takes="10m")
+    pair.destination.do("run", routine="review")
+    with pytest.raises(Refused, match="has an unfinished run in the destination"):
+        pair.move()
+    pair.advance("10m")
+    assert "review" in pair.move()["routines"]
+
+
+def test_asking_whether_a_move_fits_moves_nothing():
+    pair = Pair(MAX + TASK)
+    before = owners_and_states(pair.destination)
+    pair.destination.command(Import(pair.export(), only_check=True))
+    assert owners_and_states(pair.destination) == before
+
+
+def test_a_move_is_undone_while_it_waits_for_a_run():
+    home = run(job_home({"text": "Ready.", "takes": "10m"}))
+    assert home.command(Freeze())["state"] == "draining"
+    home.command(Undo())
+    assert (home.status()["move"], on(home)) == (None, ["job", "other"])
+
+
+def test_an_exported_move_is_undone_without_a_receipt_only_by_force():
+    pair = Pair()
+    pair.export()
+    with pytest.raises(Refused, match="--force"):
+        pair.source.command(Undo())
+    pair.source.command(Undo(force=True))
+    assert on(pair.source) == ["watch"]
+
+
+def test_giving_back_a_move_that_brought_no_account_leaves_the_destinations_watch_on():
+    pair = Pair()
+    pair.source = job_home()
+    pair.move()
+    pair.undo()
+    assert on(pair.destination) == ["watch"]
+
+
+@pytest.mark.parametrize("probing", [False, True])
+def test_a_destination_that_gave_back_the_accounts_makes_no_watch_for_them(probing):
+    pair = Pair(CHIEF + '[routines.mine]\nevery = "1h"\nchecks = ["mail"]\n')
+    pair.source.command(Delete("watch"))
+    pair.destination = home = SimulatedHome(MODEL, seed=1)
+    home.advance("3m")
+    if probing:
+        intercept(home, Probe, takes="10m")
+    else:
+        home.do("outage", "10m", source="inbox")
+    home.do("reconfigure", config={"mail": {"inbox": {"maildir": "inbox"}}})
+    pair.move()
+    pair.undo()
+    pair.advance("1h")
+    assert (owners_and_states(home), home.status()["problems"]) == ({}, [])
+
+
+def test_a_routine_that_was_removed_during_a_freeze_stays_off_after_the_undo():
+    home = job_home(cron="0 * * * *")
+    home.command(Freeze())
+    home.do("reconfigure", config={"routines": {"job": False}})
+    home.command(Undo())
+    home.advance("90m")
+    assert home.count("run_started") == 0
+    home.do("reconfigure", config={"routines": {"job": {"cron": "0 * * * *", "prompt": "Report."}}})
+    home.advance("1h")
+    assert home.count("run_started") == 1
+
+
+@pytest.mark.parametrize("paused", [False, True])
+def test_an_event_during_a_freeze_starts_its_instance_after_the_undo_unless_it_was_paused(paused):
+    after = {"on": "job.ended", "workflow": "tests.support.workflows:After", "overlap": "parallel"}
+    home = run(job_home({"takes": "10m"}))
+    home.do("reconfigure", config={"routines": {"after": after}})
+    if paused:
+        home.do("pause", routine="after")
+    home.command(Freeze())
+    home.advance("10m")
+    assert told(home) == []
+    home.command(Undo())
+    home.do("resume", routine="after")
+    home.advance("5m")
+    assert told(home) == ([] if paused else ["After."])
+
+
+def test_an_arriving_watch_calls_off_the_handover_of_the_destinations_own():
+    pair = Pair(destination=CHIEF)
+    home = pair.destination
+    home.reply(takes="10m", times=1)
+    mail(home)
+    pair.advance("5m")
+    home.do("reconfigure", config={"bots": {"max": {"assistant": True, "instructions": "Be brief."}}})
+    pair.move()
+    pair.advance("20m")
+    assert (owners_and_states(home)["watch"], on(home), home.count("handover")) == (
+        ("ada", "paused"),
+        ["watch-2"],
+        0,
+    )
+
+
+def test_an_events_id_counts_once_across_a_move():
+    pair = Pair(MAX + '[routines.ship]\non = "order"\nprompt = "Ship."\n')
+    pair.source.command(Emit("order", id="A-17"))
+    pair.advance("1m")
+    pair.move()
+    assert pair.destination.command(Emit("order", id="A-17"))["duplicate"]
+
+
+def test_a_meeting_that_is_still_ahead_is_reminded_once_in_the_destination():
+    pair = Pair()
+    meeting(pair.source, "1h")
+    pair.advance("10m")
+    pair.move()
+    pair.advance("1h")
+    assert (sent(pair.source, "reminder"), sent(pair.destination, "reminder")) == ([], ["01T00:50"])

@@ -1,5 +1,6 @@
 import pytest
 
+from tests.support.effects import intercept
 from tests.support.runs import (
     MODEL,
     called,
@@ -10,7 +11,8 @@ from tests.support.runs import (
     run,
     times,
 )
-from watchbill.engine.inputs import Stopping
+from watchbill.engine.effects import CallModel
+from watchbill.engine.inputs import Activity, Stopping
 
 HANG, DEPLOY = {"fail": "hang"}, {"tool": "deploy"}
 
@@ -101,3 +103,18 @@ def test_a_write_in_doubt_that_was_not_approved_is_asked_about_again_if_the_mode
     home = crash(run(job_home(DEPLOY, DEPLOY, "Done", grant="act"), "5s"))
     decide(home, "deny") if denied else home.advance("25h")
     assert (called(home), delivered(home)) == (["deploy"], ["review", "review"])
+
+
+def test_a_model_that_shows_progress_has_not_stalled():
+    home = job_home({"text": "Ready.", "takes": "30m"})
+    calls = intercept(home, CallModel)
+    run(home, "15m").command(Activity(calls[0]))
+    home.advance("1h")
+    assert (len(calls), times(home, "run_ended", outcome="notify")) == (1, ["00:30:00"])
+
+
+def test_a_usage_limit_is_waited_out_three_times_at_most():
+    home = job_home()
+    home.reply(fail="usage_limit", resets="1h")
+    run(home, "12h")
+    assert (home.count("model_call"), times(home, "run_ended", outcome="failed")) == (4, ["03:00:04"])

@@ -10,6 +10,7 @@ from tests.support.runs import (
     shown,
     times,
 )
+from watchbill.engine.inputs import Stop
 from watchbill.errors import ConfigError
 
 
@@ -170,3 +171,10 @@ def test_a_person_can_stop_a_working_parked_or_waiting_run(reply):
     home.do("stop", routine="job")
     home.advance("2d")
     assert (outcomes(home), delivered(home), home.count("model_call")) == (["stopped"], sent, 1)
+
+
+def test_a_run_that_is_stopped_while_it_waits_its_turn_never_starts():
+    home = say(job_home({"text": "First.", "takes": "10m"}))
+    home.command(Stop(say(home).status()["runs"][-1]["run"]))
+    home.advance("1h")
+    assert (outcomes(home), home.count("model_call")) == (["stopped", "notify"], 1)

@@ -224,3 +224,12 @@ def test_a_clock_set_back_refires_nothing(schedule):
             inputs = [Result(effect, "") for effect in tick.effects] or None
         inputs = []
     assert fired == ["run_started"]
+
+
+def test_a_slot_that_waits_for_its_bot_gets_the_longer_wait_that_a_reload_allows():
+    home = home_with(cron="0 1 * * *")
+    home.do("busy", "150m", bot="assistant")
+    home.advance("90m")
+    home.do("reconfigure", config={"limits": {"busy_wait": "2h"}})
+    home.advance("2h")
+    assert (starts(home), skips(home)) == (["02:30"], [])

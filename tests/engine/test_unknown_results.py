@@ -132,3 +132,18 @@ def test_a_late_run_is_told_its_slot():
     home.do("sleep", "30m")
     home.advance("35m")
     assert "slot of Monday 2027-03-01 03:00" in home.world.prompt[0].text
+
+
+def test_a_command_that_declares_retry_is_started_again_after_a_stall():
+    home = job_home({"fail": "hang"}, "Done.", prompt=None, command=["backup"], retry={"attempts": 2})
+    executed = recording(home)
+    run(home, "1h")
+    assert (len(executed), outcomes(home)) == (2, ["notify"])
+
+
+def test_a_cut_off_step_fails_if_nobody_says_whether_to_repeat_it():
+    home = flow_home(in_a_row(command(["ship"])), SLOW)
+    executed = recording(home)
+    home.do("crash")
+    home.advance("25h")
+    assert (executed, outcomes(home, routine="job")) == ([], ["failed", "failed"])

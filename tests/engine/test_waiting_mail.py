@@ -168,3 +168,23 @@ def test_a_source_that_asks_for_time_gets_it_even_from_a_check_by_hand():
     assert [check["result"] for check in home.records("check", source="inbox")] == ["nothing", "trouble"]
     home.advance("10m")
     assert kinds(home) == []
+
+
+def test_a_mail_that_the_rules_picked_stays_shown_when_newer_mail_crowds_it_out():
+    home = watching(after="[limits]\nmax_waiting_mail = 1\n")
+    home.do("busy", "1h", bot="assistant")
+    mail(home, "asks")
+    home.advance("15m")
+    mail(home, "newer", **CHATTER)
+    home.advance("1h")
+    assert (shown(home), [run["items"] for run in home.records("run_started")]) == (["asks"], [["newer"]])
+
+
+@pytest.mark.parametrize(("failure", "listed"), [("transient", ["model"]), ("fatal", [])])
+def test_a_deciding_helper_that_is_down_is_a_problem_and_one_that_refuses_a_mail_is_not(failure, listed):
+    home = watching(after=HELPERS)
+    home.reply(times=1)
+    home.reply(fail=failure)
+    mail(home)
+    home.advance("3m")
+    assert (kinds(home), home.count("helper_failed")) == (listed, 1)

@@ -298,3 +298,24 @@ def test_state_does_not_grow_over_months(kind, deliver, model):
         home.advance("1d")
         sizes.append(len(json.dumps(home.simulator.store.load().tables)))
     assert sizes[-1] < sizes[29] * 1.05
+
+
+def test_an_account_in_trouble_is_read_at_the_next_check_once_it_points_elsewhere():
+    home = watched_home('[limits]\nsource_wait = "50m"\n')
+    home.advance("3m")
+    home.do("outage", "5m", source="inbox")
+    home.advance("12m")
+    home.do("reconfigure", config={"mail": {"inbox": {"maildir": False, "mbox": "inbox.mbox"}}})
+    home.advance("5m")
+    assert (minutes(home, "check", source="inbox"), home.status()["problems"]) == ([2, 7, 17], [])
+
+
+def test_a_stopped_run_backs_the_watch_off_so_that_its_batch_does_not_start_again_at_once():
+    home = watched_home("[limits]\nbackoff_jitter = 0\n")
+    home.reply(takes="10m", times=1)
+    send_mail(home, "one")
+    home.advance("3m")
+    home.do("stop", routine="watch")
+    assert home.routine("watch")["state"] == "backed-off"
+    home.advance("20m")
+    assert (minutes(home, "run_started"), batches(home)) == ([2, 18], [["one"], ["one"]])

@@ -5,7 +5,16 @@ from statemachine.factory import StateMachineMetaclass
 
 from tests.support.runs import job_home
 from watchbill.engine.inputs import Resolve
+from watchbill.workflows import notify
 from watchbill.workflows.steps import ENDINGS
+
+
+class After(StateChart):
+    """Has a name to be imported by, so it can travel in a move."""
+
+    telling = State(initial=True, invoke=notify("After."))
+    end = State(final=True)
+    telling.to(end, event="done")
 
 
 def flow_home(workflow, *replies, config=None, **job):

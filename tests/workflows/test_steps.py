@@ -5,7 +5,7 @@ from statemachine import State, StateChart
 
 from tests.support.workflows import endings, flow_home, in_a_row, instance_states, resolve, told
 from watchbill.engine import reports
-from watchbill.engine.inputs import Declare
+from watchbill.engine.inputs import Declare, Stop
 from watchbill.errors import InputError, Refused
 from watchbill.workflows import approve, ask, call, command, notify, prompt, timeout, wait
 
@@ -221,3 +221,30 @@ def test_an_outsiders_words_do_not_silence_a_notify_step(template):
     home = flow_home(in_a_row(notify(template)), cron=None, on="complaint")
     home.do("emit", event="complaint", data="Nothing new.", confined=True)
     assert len(told(home)) == 1
+
+
+def test_stopping_the_run_of_a_step_stops_its_instance():
+    home = flow_home(in_a_row(prompt("Look."), notify("Looked.")), {"takes": "10m"})
+    home.command(Stop(home.records("run_started", step="s1")[0]["run"]))
+    assert (endings(home), told(home)) == (["stopped"], [])
+
+
+def test_a_denial_ends_a_question_in_denied_with_the_persons_words():
+    class Asking(StateChart):
+        asking = State(initial=True, invoke=approve("Ship?"))
+        refused = State(invoke=notify("Not shipped: {asking}"))
+        end = State(final=True)
+        asking.to(end, event="approved")
+        asking.to(refused, event="denied")
+        refused.to(end, event="done")
+
+    home = flow_home(Asking)
+    resolve(home, "deny", "Too late.")
+    assert told(home) == ["Not shipped: Too late."]
+
+
+@pytest.mark.parametrize(("text", "rows"), [("Seven.", ["Seven."]), ("NOTHING NEW", [])])
+def test_a_notice_is_a_row_if_its_routine_delivers_to_the_brief(text, rows):
+    inbox = {"mail": {"inbox": {"maildir": "inbox"}}}
+    home = flow_home(in_a_row(prompt("Count."), notify("{s1}")), text, config=inbox, deliver="brief")
+    assert ([row["text"] for row in home.brief()["routines"]], told(home)) == (rows, [])

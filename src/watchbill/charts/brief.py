@@ -92,8 +92,8 @@ class MorningChart(BuiltInChart):
     early.to(asleep, event="timer", cond="too_late", on="plan_next")
     early.to(refreshing, event="timer", on=["check_now", "start_grace"])
     refreshing.to(asleep, event="review timer", cond="too_late", on="plan_next")
-    refreshing.to(ready, event="review timer", unless="still_sorting")
-    refreshing.to(ready, event="review timer", cond="grace_over")
+    refreshing.to(ready, event="review", unless="still_sorting")
+    refreshing.to(ready, event="timer")
     ready.to(asleep, cond="brief_empty", on="plan_next")
     ready.to(asleep, on=["push", "plan_next"])
 
@@ -107,12 +107,10 @@ class MorningChart(BuiltInChart):
         "too_late": "the morning was longer ago than max_late, or the watch was off",
         "brief_empty": "there was nothing on the brief, and no mail waited to be sorted",
         "still_sorting": "the watch was still reading or sorting",
-        "grace_over": "the sorting had had its extra time",
     }
     settings = {
         "plan_outdated": "By `morning` and `timezone`.",
         "too_late": "By the briefing routine's `max_late`.",
-        "grace_over": "It has `limits.morning_grace`.",
     }
     actions = {
         "plan_next": does("Plans the next morning."),

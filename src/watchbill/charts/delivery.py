@@ -29,7 +29,7 @@ class DeliveryChart(BuiltInChart):
     sending.to(saved, event="restarted", on="go_on")
     saved.from_(held, retrying, event="timer", on="go_on")
     held.to(saved, event="configured", cond="hold_changed", on="go_on")
-    saved.from_(held, retrying, event="configured", cond="wait_too_long", on="go_on")
+    retrying.to(saved, event="configured", cond="wait_too_long", on="go_on")
     expired.from_(held, retrying, sending, event="crowded", on="report_crowding")
 
     timers = {"timer": "When its hold or its wait ends, or it expires after `limits.message_expiry`."}

@@ -103,7 +103,6 @@ class RunChart(BuiltInChart):
     answered.to(silent, cond="announced")
     answered.to(reported, cond="asker_waits")
     answered.to(reported, cond="bot_speaks", on="send_as_bot")
-    answered.to(reported, cond="routine_gone")
     answered.to(reported, cond="for_brief", on="show_in_brief")
     answered.to(reported, on="send_result")
     acted.from_(silent, reported, cond="wrote")
@@ -248,7 +247,6 @@ class RunChart(BuiltInChart):
         "says_nothing_new": "it is scheduled work or a report, and its answer was empty or NOTHING NEW",
         "asker_waits": "whoever asked for it gets the answer",
         "bot_speaks": "it is a chief's report, or a conversation that nobody waited for any more",
-        "routine_gone": "its routine was no longer declared",
         "for_brief": "its routine delivers to the brief, which was on",
         "wrote": "a writing call had run",
         "passing": "the failure was a passing one",

@@ -62,10 +62,6 @@ def still_sorting(view: View, morning: Morning, _: Event) -> bool:
     return at_work or any(kept.state in ("extracting", "deciding") for kept in view.tables.mail.values())
 
 
-def grace_over(view: View, morning: Morning, _: Event) -> bool:
-    return view.reached(morning.due and morning.due + view.limits.morning_grace)
-
-
 def brief_empty(view: View, morning: Morning, _: Event) -> bool:
     return not (rows.build(view).worth_showing or _unsorted(view))
 

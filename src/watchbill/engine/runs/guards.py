@@ -286,10 +286,6 @@ def bot_speaks(view: View, run: Run, _: Event) -> bool:
     return run.kind in ("report", "chat")
 
 
-def routine_gone(view: View, run: Run, _: Event) -> bool:
-    return spec_of(view, run) is None
-
-
 def for_brief(view: View, run: Run, _: Event) -> bool:
     spec = spec_of(view, run)
     return spec is not None and spec.deliver == "brief" and view.watch_of(BRIEF_READER) is not None
