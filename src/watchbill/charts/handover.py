@@ -1,6 +1,6 @@
 from statemachine import State
 
-from watchbill.charts.base import GO_ON, LOOK_AGAIN, BuiltInChart, does, passes
+from watchbill.charts.base import GO_ON, BuiltInChart, does, passes, stores
 
 
 class HandoverChart(BuiltInChart):
@@ -88,6 +88,6 @@ class HandoverChart(BuiltInChart):
         "pause_other_briefings": does("Pauses the other one.", "pause"),
         "land_routine": does("Puts the routine on its new bot.", "offered landed arrived"),
         "record_handover": does("Records from whom to whom."),
-        "look_again": LOOK_AGAIN,
+        "look_again": stores("Looks again at once.", "look"),
         "go_on": GO_ON,
     }
