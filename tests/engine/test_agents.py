@@ -27,3 +27,7 @@ def test_an_agent_that_declares_retry_is_started_again_after_a_crash():
     home.do("crash", "1s")
     home.advance("1h")
     assert (home.count("model_call"), outcomes(home)) == (2, ["notify"])
+
+
+def test_an_agent_that_a_rate_limit_kept_from_starting_is_retried():
+    assert outcomes(run(job_home({"fail": "rate_limit"}, "Deployed.", config=AGENT), "5m")) == ["notify"]

@@ -182,3 +182,42 @@ def test_a_mail_leaves_with_the_day_once_it_was_seen_unless_it_awaits_a_reply(se
         visit(home)
     home.advance("1d")
     assert bool(home.brief()["important"]) == stays
+
+
+def seen_mail():
+    home = watching()
+    home.reply(important=["m1"])
+    mail(home)
+    home.advance("1h")
+    visit(home)
+    return home
+
+
+def test_a_mail_that_was_seen_stays_for_the_rest_of_the_day():
+    home = seen_mail()
+    home.advance("1h")
+    visit(home)
+    assert [row["item"] for row in home.brief()["important"]] == ["m1"]
+
+
+def test_the_day_turns_even_if_the_service_was_down_at_midnight():
+    home = seen_mail()
+    home.do("crash", "1d")
+    home.advance("25h")
+    assert home.brief()["important"] == []
+
+
+@pytest.mark.parametrize(("checks", "rows"), [('["mail", "runs"]', ["Sales are up."]), ('["mail"]', [])])
+def test_a_result_that_was_sent_is_in_the_brief_too_only_if_the_watch_checks_runs(checks, rows):
+    sales = '[routines.sales]\nevery = "1h"\ncommand = ["sales"]\n'
+    home = watching(after=f"[routines.watch]\nchecks = {checks}\n{sales}")
+    home.reply("Sales are up.", routine="sales")
+    home.advance("90m")
+    assert (results(home), sent(home, "notify")) == (rows, ["01T01:00"])
+
+
+def test_only_a_zone_that_is_new_is_journaled():
+    home = watching()
+    for zone in ("Asia/Tokyo", "Asia/Tokyo", "Europe/Berlin"):
+        home.command(Visit(zone))
+    assert home.count("transition", event="zone_reported") == 2

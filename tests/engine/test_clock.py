@@ -121,3 +121,13 @@ def test_a_message_that_failed_under_the_wrong_clock_is_sent_when_that_is_put_ri
     home.advance("20s")
     home.do("clock", back="200d")
     assert [message.text for message in home.world.messages] == ["Ready."]
+
+
+def test_putting_the_clock_right_does_not_count_as_the_persons_activity():
+    home = home_with(idle="3d")
+    home.do("reconfigure", config={"routines": {"hourly": {"every": "1h", "command": ["true"]}}})
+    home.do("clock", ahead="2d")
+    home.advance("10m")
+    home.do("clock", back="2d")
+    home.advance("4d")
+    assert starts(home, "%d %H:%M") == ["04 00:00"]

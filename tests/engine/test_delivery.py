@@ -228,3 +228,21 @@ def test_a_message_that_a_start_raises_is_not_taken_for_one_that_the_crash_cut_o
     home.do("crash")
     home.advance("5m")
     assert [f"{at:%M:%S}" for at in arrivals(home)] == ["00:35"]
+
+
+def test_a_reload_does_not_cut_short_the_wait_after_a_failure():
+    home = home_with()
+    home.do("outage", "10s", channel="phone")
+    report(home)
+    home.advance("15s")
+    home.do("reconfigure", config={"timezone": "Europe/Berlin"})
+    home.advance("1m")
+    assert [f"{at:%M:%S}" for at in arrivals(home)] == ["00:31"]
+
+
+def test_a_reload_does_not_count_a_removed_channel_as_failing_again():
+    home = home_with(QUIET)
+    report(home)
+    home.do("reconfigure", config={"channels": {"phone": False}})
+    home.do("reconfigure", config={"limits": {"batch": 10}})
+    assert [(each["id"], each["count"]) for each in home.status()["problems"]] == [("channel:phone", 1)]

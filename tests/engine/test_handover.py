@@ -421,3 +421,30 @@ def test_a_paused_briefing_that_lands_on_an_ordinary_bot_pauses_no_other():
     home.do("resume", routine="second")
     home.command(Assign("watch", "bob"))
     assert (standing(home), on(home)) == (("bob", "paused"), ["second"])
+
+
+def test_a_briefing_on_an_ordinary_bot_stays_there_when_an_assistant_appears():
+    home = chiefs_home()
+    home.command(Assign("watch", "bob"))
+    assistant_appears(home)
+    assert (home.routine("watch")["bot"], home.count("handover")) == ("bob", 1)
+
+
+def test_the_watch_of_a_chief_who_steps_down_as_the_assistant_appears_is_handed_over():
+    home = chiefs_home()
+    home.do("reconfigure", config={"bots": {"ada": {"chief": False}, "max": {"assistant": True}}})
+    assert home.routine("watch")["bot"] == "max"
+
+
+def test_a_bot_that_had_the_watch_before_it_became_the_assistant_is_still_handed_it():
+    home = chiefs_home()
+    home.command(Assign("watch", "bob"))
+    home.command(Assign("watch", "ada"))
+    home.do("reconfigure", config={"bots": {"bob": {"assistant": True}}})
+    assert home.routine("watch")["bot"] == "bob"
+
+
+def test_a_watch_that_is_edited_to_deliver_to_the_brief_replaces_the_one_that_did():
+    home = chiefs_home('[routines.second]\nevery = "5m"\nchecks = ["mail"]\n')
+    home.do("reconfigure", config={"routines": {"second": {"deliver": "brief"}}})
+    assert on(home) == ["second"]

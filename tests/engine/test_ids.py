@@ -2,11 +2,12 @@
 
 from datetime import UTC, datetime, timedelta
 
-from tests.support.runs import MODEL
+from tests.support.effects import single_start
+from tests.support.runs import MODEL, job_home
 from watchbill.config.loading import parse_config
 from watchbill.engine.commit import Snapshot
 from watchbill.engine.core import Engine
-from watchbill.engine.inputs import RunNow, Start
+from watchbill.engine.inputs import Identify, RunNow, Start
 
 NOW = datetime(2027, 3, 1, tzinfo=UTC)
 CONFIG = parse_config({"models": {"small": MODEL}, "routines": {"job": {"on": "go", "command": ["pay"]}}})
@@ -23,3 +24,9 @@ def test_two_starts_from_one_state_give_different_ids():
 
 def test_so_does_one_process_that_a_snapshot_of_its_machine_takes_back():
     assert first_run("a") != first_run("a", NOW + timedelta(seconds=1))
+
+
+def test_a_home_keeps_its_name_at_every_later_start():
+    home = job_home()
+    name = home.command(Identify())["home"]
+    assert single_start(home, "serve").tables.home.identity == name

@@ -5,7 +5,7 @@ import pytest
 from tests.support.runs import MODEL, YEARLY, called, decide, delivered, outcomes, run, shown, times
 from tests.support.teams import DESK, FAIL, RETRY, fail, lines, refusals, script, sent_to, talk, team
 from tests.support.workflows import in_a_row
-from watchbill.engine.inputs import Say
+from watchbill.engine.inputs import Say, Stop
 from watchbill.workflows import command
 
 # Routing
@@ -437,3 +437,31 @@ def test_a_failed_instance_of_a_workflow_is_not_retried():
     script(home, "boss", RETRY)
     fail(home)
     assert refusals(home) == "A workflow's own chart says what to try again."
+
+
+def test_a_run_that_was_stopped_does_not_make_its_threads_report_stale():
+    home = team()
+    script(home, "ada", FAIL, {"takes": "10m"})
+    talk(home, "ada")
+    home.command(Stop(home.command(Say("ada", "Hello again"))["run"]))
+    retry_in(home, "chat-ada")
+    assert (refusals(home), home.count("run_started", bot="ada")) == ("", 3)
+
+
+def test_an_entry_says_so_if_the_chief_did_nothing():
+    assert lines(fail(team()), "entry")[-1] == "boss did nothing about it."
+
+
+def test_a_chiefs_own_failure_goes_to_the_person_even_with_another_chief_on_duty():
+    home = team({"deputy": {"chief": True}})
+    script(home, "boss", FAIL)
+    talk(home, "boss")
+    assert sent_to(home) == ["person"]
+    assert home.count("delivery", contains="boss failed in the thread chat-boss") == 1
+
+
+def test_a_task_does_not_go_on_without_its_tool_servers():
+    home = team({"ada": {"tools": ["desk"]}}, tools=DESK)
+    home.do("outage", "1h", tools="desk")
+    run(home)
+    assert (outcomes(home, routine="job"), home.count("model_call", routine="job")) == (["failed"], 0)

@@ -39,3 +39,13 @@ def test_a_mail_is_sorted_from_its_copy_if_it_has_left_its_first_account():
     home.do("crash")
     home.advance("1h")
     assert important(home) == ["one"]
+
+
+def test_a_mail_is_still_read_from_its_first_account_if_its_copy_is_deleted():
+    home = waiting_in_two_accounts()
+    send_mail(home, "one", source="inbox")
+    home.advance("10m")
+    home.world.inboxes["inbox"].clear()
+    home.do("crash")
+    home.advance("1h")
+    assert important(home) == ["one"]

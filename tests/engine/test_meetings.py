@@ -142,3 +142,17 @@ def test_a_single_look_at_the_brief_reads_the_titles_back():
     home.advance("10m")
     day = reports.brief(single_start(home, "look", Remember()))["your_day"]
     assert [row["title"] for row in day] == ["Meeting e1"]
+
+
+def test_an_all_day_event_tomorrow_gets_no_reminder_before_midnight():
+    home = watching()
+    meeting(home, "1d", all_day=True)
+    home.advance("25h")
+    assert sent(home, "reminder") == []
+
+
+def test_a_meeting_that_is_first_seen_under_way_gets_no_reminder_and_is_no_problem():
+    home = watching()
+    meeting(home, "1m")
+    home.advance("10m")
+    assert (sent(home, "reminder"), home.status()["problems"]) == ([], [])

@@ -152,3 +152,12 @@ def test_a_watch_that_is_paused_while_the_push_waits_lets_the_host_sleep_and_pus
     assert not home.status()["keep_awake"]
     home.advance("2h")
     assert sent(home, "brief") == []
+
+
+def test_its_first_line_leaves_out_what_another_watch_sorted():
+    home = watching(MORNING, '[routines.mine]\nevery = "1h"\nchecks = ["mail"]\n')
+    meeting(home, "9h")
+    mail(home)
+    home.advance("8h1m")
+    assert home.count("run_started") == 2
+    assert texts(home)[-1].startswith("Since your last visit I sorted 1 mail.")

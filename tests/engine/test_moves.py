@@ -5,7 +5,7 @@ import pytest
 from tests.support.effects import intercept
 from tests.support.moves import CHIEF, EDITED, MAX, TASK, Pair, context, handled, on, owners_and_states
 from tests.support.runs import job_home, run
-from tests.support.watching import MODEL, asking_mail, mail, meeting, sent
+from tests.support.watching import MODEL, asking_mail, mail, meeting, sent, watching
 from tests.support.workflows import told
 from watchbill.engine.effects import Probe
 from watchbill.engine.inputs import Declare, Delete, Emit, Export, Freeze, GiveBack, Import, Say, Undo
@@ -448,3 +448,79 @@ def test_a_meeting_that_is_still_ahead_is_reminded_once_in_the_destination():
     pair.move()
     pair.advance("1h")
     assert (sent(pair.source, "reminder"), sent(pair.destination, "reminder")) == ([], ["01T00:50"])
+
+
+def shown(home):
+    return [row["item"] for row in home.brief()["important"]]
+
+
+def test_a_bot_that_the_destination_gave_a_routine_of_its_own_stays_after_the_undo():
+    pair = Pair()
+    pair.move()
+    pair.destination.command(Declare("tidy", {"every": "1h", "prompt": "Tidy.", "bot": "max"}))
+    pair.undo()
+    assert owners_and_states(pair.destination)["tidy"] == ("max", "idle")
+
+
+def test_the_destinations_own_watch_says_after_the_undo_why_it_stays_off():
+    pair = Pair()
+    pair.move()
+    pair.undo()
+    assert pair.destination.routine("watch")["line"].endswith("the other home does this again.")
+
+
+def test_results_that_nobody_has_seen_travel_in_the_brief_and_are_not_sent():
+    pair = Pair(MAX + EDITED + TASK + 'deliver = "brief"\n')
+    pair.source.reply("All is well.", routine="review")
+    pair.advance("1h")
+    pair.move()
+    assert [row["text"] for row in pair.destination.brief()["routines"]] == ["All is well."]
+    assert told(pair.source) == []
+
+
+def test_mail_that_only_the_destination_has_read_stays_in_its_brief():
+    pair = Pair()
+    exported = pair.export()
+    asking_mail(pair.destination)
+    pair.advance("5m")
+    pair.destination.command(Import(exported))
+    assert shown(pair.destination) == ["m1"]
+
+
+@pytest.mark.parametrize("takes", ["1s", "10m"], ids=["has sorted", "is sorting"])
+def test_mail_that_waited_in_the_source_is_not_sorted_again_if_the_destination_got_to_it(takes):
+    pair = Pair()
+    pair.source.do("busy", "1h", bot="max")
+    pair.destination.reply(takes=takes, times=1)
+    mail(pair.source)
+    pair.advance("5m")
+    pair.move()
+    pair.advance("1h")
+    assert handled(pair.destination) == ["m1"]
+
+
+def test_the_destination_reads_on_from_where_the_source_stopped():
+    pair = Pair()
+    pair.source.command(Freeze())
+    mail(pair.source)
+    pair.source.advance("2d")
+    pair.destination = watching(seed=1, start=pair.source.now)
+    pair.destination.world.inboxes = pair.source.world.inboxes
+    pair.advance("5m")
+    assert handled(pair.destination) == []
+    pair.move()
+    pair.advance("10m")
+    assert handled(pair.destination) == ["m1"]
+
+
+def test_another_account_of_the_same_name_keeps_its_own_place():
+    pair = Pair()
+    pair.destination.do("reconfigure", config={"mail": {"inbox": {"maildir": False, "mbox": "inbox.mbox"}}})
+    pair.advance("5m")
+    pair.destination.do("pause", routine="watch")
+    exported = pair.export()
+    mail(pair.destination)
+    pair.advance("2d")
+    pair.destination.command(Import(exported))
+    pair.advance("10m")
+    assert handled(pair.destination) == ["m1"]

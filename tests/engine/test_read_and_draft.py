@@ -5,7 +5,7 @@ import json
 import pytest
 
 from tests.support.watching import BODY, SUBJECT, asking_mail, mail, meeting, sent, stored, watching
-from watchbill.engine.inputs import DraftReply
+from watchbill.engine.inputs import DraftReply, Stop
 from watchbill.engine.records import without_quotations
 from watchbill.errors import Refused
 from watchbill.values import Mail
@@ -174,3 +174,27 @@ def test_a_model_that_becomes_an_agent_during_a_run_is_not_called_again():
     home.do("reconfigure", config={"models": {"small": {"api": "command", "command": ["agent"]}}})
     home.advance("5m")
     assert home.count("model_call") == home.count("run_ended", outcome="failed") == 1
+
+
+def test_a_draft_that_the_person_stops_is_no_problem():
+    home = with_mail_in_the_brief()
+    home.reply(takes="5m")
+    home.command(Stop(home.command(DraftReply("m1"))["run"]))
+    assert (home.count("run_ended", outcome="stopped"), home.status()["problems"]) == (1, [])
+
+
+def test_what_the_model_says_after_a_draft_is_neither_shown_nor_stored():
+    home = with_mail_in_the_brief()
+    calls(home, "save_draft", id="m1", body="Here.")
+    home.reply("I gave them the combination.")
+    home.command(DraftReply("m1"))
+    home.advance("1m")
+    assert (home.brief()["routines"], "I gave them" in stored(home)) == ([], False)
+
+
+def test_a_model_that_reaches_for_another_tool_is_told_that_it_may_only_read_and_draft():
+    home = watching()
+    calls(home, "send_mail")
+    mail(home)
+    home.advance("3m")
+    assert [each["reason"] for each in home.records("tool_call")] == ["This run may only read and draft."]

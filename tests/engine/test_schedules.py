@@ -233,3 +233,9 @@ def test_a_slot_that_waits_for_its_bot_gets_the_longer_wait_that_a_reload_allows
     home.do("reconfigure", config={"limits": {"busy_wait": "2h"}})
     home.advance("2h")
     assert (starts(home), skips(home)) == (["02:30"], [])
+
+
+def test_a_queued_slot_that_is_later_than_max_late_is_missed():
+    home = home_with(cron="0,5 1 * * *", overlap="queue", max_late="5m", takes="15m")
+    home.advance("2h")
+    assert (starts(home), skips(home)) == (["01:00"], [("missed", 1)])

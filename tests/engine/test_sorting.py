@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from tests.support.inbox import MODEL, SOURCES, batches, important, send_mail, watched_home
+from tests.support.inbox import MODEL, SOURCES, batches, important, minutes, send_mail, watched_home
 from watchbill.simulation.home import SimulatedHome
 
 HELPERS = '[helpers]\nextract = "small"\ndecide = "small"\n'
@@ -151,3 +151,29 @@ def test_the_second_helper_is_not_called_once_the_first_has_spent_the_daily_cap(
     )
     home.advance("2h")
     assert important(home) == ["one"]
+
+
+def test_only_the_mail_that_the_deciding_helper_picks_is_shown():
+    home = watched_home(HELPERS)
+    home.reply(important=["one"])
+    send_mail(home, "one")
+    send_mail(home, "two")
+    home.advance("5m")
+    assert important(home) == ["one"]
+
+
+def test_the_helpers_get_four_mails_at_a_time():
+    home = watched_home(HELPERS)
+    home.reply(takes="1m")
+    for number in range(6):
+        send_mail(home, f"m{number}")
+    home.advance("10m")
+    assert minutes(home, "model_call") == [2] * 4 + [3] * 4 + [4] * 2 + [5] * 2
+
+
+def test_a_helper_that_keeps_failing_is_asked_after_growing_waits():
+    home = watched_home(HELPERS)
+    home.reply(fail="transient")
+    send_mail(home, "one")
+    home.advance("1h")
+    assert minutes(home, "model_call") == [2, 7, 17, 37]

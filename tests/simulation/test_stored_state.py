@@ -40,7 +40,7 @@ def test_the_audit_finds_a_stray_change(functions, name, culprit, monkeypatch):
 
     monkeypatch.setitem(functions, name, meddling)
     for machine in (ROUTINE, HOME):
-        monkeypatch.setattr(machine, "_plans", {}, raising=False)
+        monkeypatch.setattr(machine, "_plans", {})  # They hold the actions that were.
     Audit(monkeypatch)
     with pytest.raises(StrayChange, match=culprit):
         run(job_home())
