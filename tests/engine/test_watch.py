@@ -319,3 +319,13 @@ def test_a_stopped_run_backs_the_watch_off_so_that_its_batch_does_not_start_agai
     assert home.routine("watch")["state"] == "backed-off"
     home.advance("20m")
     assert (minutes(home, "run_started"), batches(home)) == ([2, 18], [["one"], ["one"]])
+
+
+def test_a_watch_that_is_edited_into_a_task_while_it_is_backed_off_records_the_slots_that_it_skips():
+    home = watched_home('[routines.mine]\nevery = "5m"\nchecks = ["mail"]\n')
+    home.reply(fail="fatal", routine="mine", times=1)
+    send_mail(home, "one")
+    home.advance("3m")
+    home.do("reconfigure", config={"routines": {"mine": {"checks": False, "prompt": "Report."}}})
+    home.advance("10m")
+    assert minutes(home, "skip", routine="mine") == [5, 10]

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from watchbill.simulation.chaos.plots import make_plot
+from watchbill.simulation.chaos.cases import make_case
 from watchbill.simulation.scenario import load_scenario
 
 FILES = sorted((Path(__file__).parents[2] / "fixtures" / "scenarios").rglob("*.toml"))
@@ -15,5 +15,5 @@ def for_each_scenario(*seeds):
 
 
 def scenario(which):
-    loaded = load_scenario(which) if isinstance(which, Path) else make_plot(which).scenario()
+    loaded = load_scenario(which) if isinstance(which, Path) else make_case(which).scenario()
     return loaded.model_copy(update={"invariants": False})

@@ -122,7 +122,7 @@ def hours_ended(view: View, routine: Routine, event: Event) -> bool:
 
 
 def overlap(view: View, routine: Routine, _: Event) -> bool:
-    return routine.slot is not None or routine.run is not None
+    return routine.state != "idle"
 
 
 def overlap_queues(view: View, routine: Routine, event: Event) -> bool:
