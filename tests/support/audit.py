@@ -73,7 +73,7 @@ class Audit:
             if (
                 own
                 and not self._saved
-                and not (own == {"state"} and _is_same(machine, state, document.state))
+                and not (own == {"state"} and _is_same(machine, state, encode(document)["state"]))
             ):
                 self._refuse({key: own}, f"An unsaved step on {name}")
             return result
@@ -100,6 +100,5 @@ class Audit:
 
 
 def _is_same(machine, before, after):
-    """An empty state is the initial one. A source is not stored as reading, since no start finds it so."""
-    states = {state or machine.stepper.initial for state in (before, after)}
-    return len(states) == 1 or (machine.title == "source" and "reading" in states)
+    """An empty state is the initial one."""
+    return not before and after == machine.stepper.initial
