@@ -7,7 +7,7 @@ from tests.support.moves import CHIEF, EDITED, MAX, TASK, Pair, context, handled
 from tests.support.runs import job_home, run
 from tests.support.watching import MODEL, asking_mail, mail, meeting, sent, watching
 from tests.support.workflows import told
-from watchbill.engine.effects import Probe
+from watchbill.engine.effects import Probe, ReadMail
 from watchbill.engine.inputs import Declare, Delete, Emit, Export, Freeze, GiveBack, Import, Say, Undo
 from watchbill.errors import InputError, Refused
 from watchbill.simulation.home import SimulatedHome
@@ -522,5 +522,18 @@ def test_another_account_of_the_same_name_keeps_its_own_place():
     mail(pair.destination)
     pair.advance("2d")
     pair.destination.command(Import(exported))
+    pair.advance("10m")
+    assert handled(pair.destination) == ["m1"]
+
+
+def test_a_reading_that_is_under_way_as_the_home_freezes_is_left_to_the_destination():
+    pair = Pair()
+    intercept(pair.source, ReadMail, takes="90s")
+    mail(pair.source)
+    pair.advance("5m")
+    pair.source.command(Freeze())
+    pair.advance("1m")
+    assert pair.source.count("check", result="new") == 0
+    pair.move()
     pair.advance("10m")
     assert handled(pair.destination) == ["m1"]

@@ -177,3 +177,14 @@ def test_a_helper_that_keeps_failing_is_asked_after_growing_waits():
     send_mail(home, "one")
     home.advance("1h")
     assert minutes(home, "model_call") == [2, 7, 17, 37]
+
+
+def test_a_mail_whose_deciding_helper_stalls_after_the_helpers_were_removed_goes_to_a_run():
+    home = watched_home(HELPERS)
+    home.reply(times=1)
+    home.reply(fail="hang", times=1)
+    send_mail(home, "one")
+    home.advance("3m")
+    home.do("reconfigure", config={"helpers": False})
+    home.advance("1h")
+    assert (batches(home), home.status()["problems"]) == ([["one"]], [])
