@@ -1,5 +1,7 @@
 """The day's card, its notifications and the owner's presence."""
 
+import pytest
+
 from tests.support.watching import SUBJECT, asking_mail, mail, meeting, sent, watching
 from watchbill.engine.effects import Send
 from watchbill.engine.inputs import Visit
@@ -166,3 +168,56 @@ def test_unseen_results_that_no_longer_fit_are_counted_and_say_where_they_are():
     home.advance("10h5m")
     summary, *rows = results(home)
     assert len(rows) == 50 and summary.startswith("10 earlier results") and "watchbill runs sales" in summary
+
+
+@pytest.mark.parametrize(
+    ("seen", "needs_reply", "stays"), [(True, False, False), (False, False, True), (True, True, True)]
+)
+def test_a_mail_leaves_with_the_day_once_it_was_seen_unless_it_awaits_a_reply(seen, needs_reply, stays):
+    home = watching()
+    home.reply(important=["m1"], needs_reply=needs_reply)
+    mail(home)
+    home.advance("1h")
+    if seen:
+        visit(home)
+    home.advance("1d")
+    assert bool(home.brief()["important"]) == stays
+
+
+def seen_mail():
+    home = watching()
+    home.reply(important=["m1"])
+    mail(home)
+    home.advance("1h")
+    visit(home)
+    return home
+
+
+def test_a_mail_that_was_seen_stays_for_the_rest_of_the_day():
+    home = seen_mail()
+    home.advance("1h")
+    visit(home)
+    assert [row["item"] for row in home.brief()["important"]] == ["m1"]
+
+
+def test_the_day_turns_even_if_the_service_was_down_at_midnight():
+    home = seen_mail()
+    home.do("crash", "1d")
+    home.advance("25h")
+    assert home.brief()["important"] == []
+
+
+@pytest.mark.parametrize(("checks", "rows"), [('["mail", "runs"]', ["Sales are up."]), ('["mail"]', [])])
+def test_a_result_that_was_sent_is_in_the_brief_too_only_if_the_watch_checks_runs(checks, rows):
+    sales = '[routines.sales]\nevery = "1h"\ncommand = ["sales"]\n'
+    home = watching(after=f"[routines.watch]\nchecks = {checks}\n{sales}")
+    home.reply("Sales are up.", routine="sales")
+    home.advance("90m")
+    assert (results(home), sent(home, "notify")) == (rows, ["01T01:00"])
+
+
+def test_only_a_zone_that_is_new_is_journaled():
+    home = watching()
+    for zone in ("Asia/Tokyo", "Asia/Tokyo", "Europe/Berlin"):
+        home.command(Visit(zone))
+    assert home.count("transition", event="zone_reported") == 2
