@@ -5,7 +5,19 @@ from typing import Annotated
 
 import typer
 
-from watchbill.cli import control, doctor, fleet, inspection, moving, offline, peek, running, tokens
+from watchbill.cli import (
+    control,
+    doctor,
+    events,
+    fleet,
+    inspection,
+    instances,
+    moving,
+    offline,
+    peek,
+    running,
+    tokens,
+)
 from watchbill.cli.options import HOME_HELP, say
 
 app = typer.Typer(
@@ -16,7 +28,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for commands in (running, doctor, inspection, control, moving, offline):
+for commands in (running, doctor, inspection, control, events, instances, moving, offline):
     app.add_typer(commands.app)
 app.add_typer(peek.app, name="peek")
 app.add_typer(tokens.app, name="token")

@@ -10,11 +10,12 @@ import typer
 from watchbill.cli.access import call, config_of, service_url
 from watchbill.cli.options import AsJson, Home, hosted_name, print_json, say
 from watchbill.errors import InputError
-from watchbill.service.arguments import TOO_DEEP, decode
+from watchbill.service.arguments import TOO_DEEP
 from watchbill.workflows.wording import outcome_of
 
 app = typer.Typer()
 
+MAX_NAMED = 10
 _NOT_TEXT = (
     *("command", "checks", "checklist", "pass_env", "channels", "retry"),
     *("keep_thread", "urgent", "allow_recursive_scheduling"),
@@ -26,7 +27,7 @@ Keys = Annotated[
 ]
 
 
-def _report(answer: dict[str, Any], as_json: bool, done: str) -> None:
+def report(answer: dict[str, Any], as_json: bool, done: str) -> None:
     """Prints the result of the run that the command led to, if any. A failed one exits with 1."""
     result = answer.get("result") or {}
     outcome = result.get("outcome")
@@ -88,7 +89,7 @@ def run(routine: str, home: Home, as_json: AsJson = False) -> None:
         )
     else:
         done = f"{routine} was fired and started no run. It is {answer['state']}."
-    _report(answer, as_json, done)
+    report(answer, as_json, done)
     if unreadable:
         raise typer.Exit(1)
 
@@ -96,13 +97,13 @@ def run(routine: str, home: Home, as_json: AsJson = False) -> None:
 @app.command()
 def pause(routine: str, home: Home, as_json: AsJson = False) -> None:
     """Pause a routine. A run under way finishes."""
-    _report(call(home, "pause", routine=routine), as_json, f"{routine} is paused.")
+    report(call(home, "pause", routine=routine), as_json, f"{routine} is paused.")
 
 
 @app.command()
 def resume(routine: str, home: Home, as_json: AsJson = False) -> None:
     """Resume a routine from its next slot."""
-    _report(call(home, "resume", routine=routine), as_json, f"{routine} is on.")
+    report(call(home, "resume", routine=routine), as_json, f"{routine} is on.")
 
 
 @app.command()
@@ -110,38 +111,31 @@ def assign(routine: str, bot: str, home: Home, as_json: AsJson = False) -> None:
     """Put a routine on another bot."""
     answer = call(home, "assign", routine=routine, bot=bot)
     done = f"{routine} goes to {bot} when its run ends." if answer["waits"] else f"{routine} is on {bot}."
-    _report(answer, as_json, done)
-
-
-@app.command()
-def emit(
-    event: str,
-    home: Home,
-    data: Annotated[str | None, typer.Option(help="JSON for the runs that it starts.")] = None,
-    id: Annotated[str | None, typer.Option("--id", help="An event with an id counts once.")] = None,
-    as_json: AsJson = False,
-) -> None:
-    """Trigger the routines that are `on` an event."""
-    answer = call(home, "emit", event=event, data=None if data is None else decode(data, "--data"), id=id)
-    reached = {"Triggered": answer["routines"], "Moved instance": answer["instances"]}
-    done = " ".join(f"{verb} {', '.join(names)}." for verb, names in reached.items() if names)
-    done = f"{event} with that id was taken before." if answer["duplicate"] else done
-    _report(answer, as_json, done or f"No routine is on and waiting for {event}.")
+    report(answer, as_json, done)
 
 
 @app.command()
 def stop(
-    target: Annotated[str, typer.Argument(metavar="RUN_OR_ROUTINE")], home: Home, as_json: AsJson = False
+    target: Annotated[str, typer.Argument(metavar="RUN_OR_ROUTINE")],
+    home: Home,
+    key: Annotated[
+        str | None, typer.Argument(help="Only the routine's instance with this key or id.")
+    ] = None,
+    as_json: AsJson = False,
 ) -> None:
-    """Stop a run, or a routine's runs."""
-    answer = call(home, "stop", target=target)
-    _report(answer, as_json, f"Stopped {', '.join(answer['stopped'])}.")
+    """Stop a run or an instance, or all of a routine's. A failed instance loses its data."""
+    answer = call(home, "stop", target=target, key=key)
+    stopped = answer["stopped"]
+    named = (
+        f"{target} {key}" if key else f"{len(stopped):,} runs" if stopped[MAX_NAMED:] else ", ".join(stopped)
+    )
+    report(answer, as_json, f"Stopped {named}.")
 
 
 @app.command()
 def approve(ref: str, home: Home, as_json: AsJson = False) -> None:
     """Let a parked call go ahead."""
-    _report(call(home, "approve", ref=ref, wait=True), as_json, "Approved.")
+    report(call(home, "approve", ref=ref, wait=True), as_json, "Approved.")
 
 
 @app.command()
@@ -149,13 +143,13 @@ def deny(
     ref: str, home: Home, reason: Annotated[str, typer.Argument()] = "", as_json: AsJson = False
 ) -> None:
     """Refuse a parked call or question. The run goes on without it."""
-    _report(call(home, "deny", ref=ref, text=reason, wait=True), as_json, "Denied.")
+    report(call(home, "deny", ref=ref, text=reason, wait=True), as_json, "Denied.")
 
 
 @app.command()
 def answer(ref: str, text: str, home: Home, as_json: AsJson = False) -> None:
     """Answer a parked question."""
-    _report(call(home, "answer", ref=ref, text=text, wait=True), as_json, "Answered.")
+    report(call(home, "answer", ref=ref, text=text, wait=True), as_json, "Answered.")
 
 
 @app.command()
@@ -167,19 +161,19 @@ def ask(
     as_json: AsJson = False,
 ) -> None:
     """Say something to a bot, and print its reply."""
-    _report(call(home, "ask", bot=bot, text=text, room=room), as_json, "")
+    report(call(home, "ask", bot=bot, text=text, room=room), as_json, "")
 
 
 @app.command()
 def dismiss(item: str, home: Home, as_json: AsJson = False) -> None:
     """Take a mail off the brief."""
-    _report(call(home, "dismiss", item=item), as_json, "Dismissed.")
+    report(call(home, "dismiss", item=item), as_json, "Dismissed.")
 
 
 @app.command()
 def close(problem: str, home: Home, as_json: AsJson = False) -> None:
     """Take a problem off the list. It opens anew if it happens again."""
-    _report(call(home, "close_problem", problem=problem), as_json, "Closed.")
+    report(call(home, "close_problem", problem=problem), as_json, "Closed.")
 
 
 @app.command()
@@ -189,7 +183,7 @@ def draft(item: str, home: Home, as_json: AsJson = False) -> None:
     if (answer["result"] or {}).get("outcome") == "act" and not as_json:
         say("The draft is saved.")
     else:
-        _report(answer, as_json, "")
+        report(answer, as_json, "")
 
 
 def _keys(pairs: list[str]) -> dict[str, Any]:
@@ -212,19 +206,19 @@ def _keys(pairs: list[str]) -> dict[str, Any]:
 @app.command()
 def add(routine: str, keys: Keys, home: Home, as_json: AsJson = False) -> None:
     """Create a routine that lives in the store."""
-    _report(call(home, "create_routine", routine=routine, keys=_keys(keys)), as_json, f"Created {routine}.")
+    report(call(home, "create_routine", routine=routine, keys=_keys(keys)), as_json, f"Created {routine}.")
 
 
 @app.command()
 def change(routine: str, keys: Keys, home: Home, as_json: AsJson = False) -> None:
     """Change a routine that lives in the store. KEY= removes a key."""
-    _report(call(home, "change_routine", routine=routine, keys=_keys(keys)), as_json, f"Changed {routine}.")
+    report(call(home, "change_routine", routine=routine, keys=_keys(keys)), as_json, f"Changed {routine}.")
 
 
 @app.command()
 def delete(routine: str, home: Home, as_json: AsJson = False) -> None:
     """Delete a routine that lives in the store."""
-    _report(call(home, "delete_routine", routine=routine), as_json, f"Deleted {routine}.")
+    report(call(home, "delete_routine", routine=routine), as_json, f"Deleted {routine}.")
 
 
 @app.command()
@@ -232,4 +226,4 @@ def prune(home: Home, as_json: AsJson = False) -> None:
     """Drop the state that no routine, source or bot owns any more."""
     answer = call(home, "prune")
     dropped = ", ".join(f"{number} of {table}" for table, number in answer["dropped"].items())
-    _report(answer, as_json, f"Dropped {dropped}." if dropped else "There was nothing to drop.")
+    report(answer, as_json, f"Dropped {dropped}." if dropped else "There was nothing to drop.")

@@ -1,6 +1,7 @@
 """`watchbill doctor`."""
 
 import sys
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -18,19 +19,24 @@ def doctor(
         bool, typer.Option("--ask-models", help="Ask each model for one word. This may cost money.")
     ] = False,
     send: Annotated[bool, typer.Option("--send", help="Send a test message to each channel.")] = False,
+    draft: Annotated[
+        Path | None, typer.Option("--config", help="A draft to check in place of the home's watchbill.toml.")
+    ] = None,
     as_json: AsJson = False,
 ) -> None:
     """Check the config, state, sources, models, tools and channels.
 
+    It says what the config will do to live instances.
     It changes nothing. Without its flags, it sends and spends nothing.
     """
     import asyncio
     from dataclasses import asdict
 
+    from watchbill.config.loading import FILE_NAME, load_config
     from watchbill.service.doctor import examine
     from watchbill.times import wording
 
-    config = config_of(home)
+    config = load_config(draft / FILE_NAME if draft.is_dir() else draft) if draft else config_of(home)
     # Loading the user's functions would otherwise leave a __pycache__ in the home.
     writes_none, sys.dont_write_bytecode = sys.dont_write_bytecode, True
     try:

@@ -66,12 +66,15 @@ def why(
         str | None,
         typer.Option(help='A time or a day in the routine\'s zone, like "09:00", "yesterday" or "2h ago".'),
     ] = None,
+    key: Annotated[
+        str | None, typer.Option(help="Only the instance with this key or id, and its events.")
+    ] = None,
     as_json: AsJson = False,
 ) -> None:
     """Say why a routine ran, skipped or waits."""
     from watchbill.cli.printing import print_why
 
-    (print_json if as_json else print_why)(call(home, "why", routine=routine, at=at))
+    (print_json if as_json else print_why)(call(home, "why", routine=routine, at=at, key=key))
 
 
 @app.command()

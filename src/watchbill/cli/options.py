@@ -43,6 +43,14 @@ Home = Annotated[
 UnusedHome = Annotated[Path | None, typer.Option("--home", hidden=True)]
 """For commands that need no home, so that a script can give `--home` to every command."""
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON and nothing else.")]
+ROWS = 20
+Limit = Annotated[int | None, typer.Option(min=1, help=f"How many. Default: {ROWS}, and with --json all.")]
+
+
+def page_for(limit: int | None, as_json: bool) -> tuple[int, int | None]:
+    """How many rows a table shows, and how many to ask for: one more tells whether it has them all."""
+    rows = limit or ROWS
+    return rows, limit if as_json else rows + 1
 
 
 class LogFormat(StrEnum):

@@ -1,5 +1,6 @@
 """The brief, the status and runs, laid out for a terminal. Outside text is never read as markup."""
 
+import json
 from datetime import date, datetime
 
 from rich.console import Console, Group, RenderableType
@@ -15,7 +16,7 @@ from watchbill.values import Json
 from watchbill.workflows.wording import outcome_of
 
 BRIEF_WIDTH = 100
-MAX_INSTANCES = 20
+MAX_INSTANCES, MAX_DATA = 20, 120
 _STYLES = {
     "failed": "red",
     "escalation-blocked": "red",
@@ -154,10 +155,12 @@ def print_status(status: Json) -> None:
     instances = [run for run in status["runs"] if "chart_state" in run]
     for run in instances[:MAX_INSTANCES]:
         console.print(_text(f"{run['routine']}: {run['line']}"), soft_wrap=True)
-    if len(instances) > MAX_INSTANCES:
-        console.print(f"… and {len(instances) - MAX_INSTANCES} more, which `watchbill runs` lists.")
+    if (more := sum(each["instances"] for each in status["routines"]) - len(instances[:MAX_INSTANCES])) > 0:
+        console.print(f"`watchbill instances` lists {more:,} more.")
+    unlisted = status["open_approvals"] - len(status["approvals"])
     lines = [
         *(f"Waits for you at {each['ref']}: {each['text']}" for each in status["approvals"]),
+        *[f"{unlisted:,} more wait for you."] * (unlisted > 0),
         *(
             f"A {each['kind']} message for {each['channel']} is {each['state']}."
             for each in status["deliveries"]
@@ -191,7 +194,9 @@ def _summary(routine: Json) -> str:
 
 def _whose(run: Json) -> str:
     if "instance" in run:
-        return f"{run['routine']} {run['instance']}, step {run['step']}"
+        return f"{run['routine']} {run.get('key') or run['instance']}, step {run['step']}"
+    if run.get("key"):
+        return f"{run['routine']} {run['key']}"
     return str(run.get("routine") or f"{run['kind']} with {run['bot']}")
 
 
@@ -211,6 +216,46 @@ def print_runs(runs: list[Json], status: Json) -> None:
     print_table(("Run", "Of", "Started", "Outcome", "Messages", "Result"), rows) if rows else print(
         "There are no runs yet."
     )
+
+
+def _data(data: object) -> str:
+    text = "" if data in (None, {}) else json.dumps(data, ensure_ascii=False)
+    return text if len(text) <= MAX_DATA else f"{text[:MAX_DATA]}…"
+
+
+def _print_entries(entries: list[tuple[str, str, str]], shown: int, nothing: str) -> None:
+    """A line and a line of data for each. Columns would fold the ids and keys that are there to be copied."""
+    console = Console()
+    for line, style, data in entries[:shown]:
+        console.print(_text(" ".join(line.split()), style), soft_wrap=True)
+        if data:
+            console.print(_text(f"  {data}", "dim"), soft_wrap=True)
+    if not entries or entries[shown:]:
+        console.print(
+            f"These are the first {shown}. Raise --limit, or use --json for all." if entries else nothing
+        )
+
+
+def print_instances(instances: list[Json], shown: int, *, whole: bool) -> None:
+    def data(instance: Json) -> str:
+        if whole:
+            return json.dumps(instance["data"], ensure_ascii=False, indent=2).replace("\n", "\n  ")
+        return _data({name: value for name, value in instance["data"].items() if name != "key"})
+
+    entries = [
+        (f"{each['routine']}: {each['line']}", _STYLES.get(each["condition"], ""), data(each))
+        for each in instances
+    ]
+    _print_entries(entries, shown, "There is no such instance, live or failed.")
+
+
+def print_events(events: list[Json], shown: int) -> None:
+    def line(each: Json) -> str:
+        whom = " ".join(filter(None, (each["routine"], each["key"])))
+        return f"{each['id']}: {each['event']} for {whom} is {each['state']}. {each['reason']}"
+
+    entries = [(line(each), "red" * (each["state"] == "unhandled"), _data(each["data"])) for each in events]
+    _print_entries(entries, shown, "No event is unhandled or waits.")
 
 
 def print_incidents(incidents: list[Json], status: Json) -> None:

@@ -128,7 +128,8 @@ class Repair:
 @dataclass(frozen=True, slots=True)
 class Stop:
     target: str
-    """A run, or a routine whose runs are meant."""
+    """A run or a failed instance, or a routine all of whose are meant."""
+    by: str = "owner"
 
 
 @dataclass(frozen=True, slots=True)

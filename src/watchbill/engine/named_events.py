@@ -47,6 +47,11 @@ def emit(view: View, command: inputs.Emit) -> Reply:
 
 def _fate_of(copies: list[NamedEvent]) -> Json:
     return {
+        "copies": [
+            {"id": copy.id, "routine": copy.routine, "key": copy.key or None}
+            | {"state": copy.state, "instances": list(copy.reached)}
+            for copy in copies
+        ],
         "routines": [copy.routine for copy in copies if copy.state == "waiting"],
         "instances": [id for copy in copies for id in copy.reached],
         "kept": [copy.routine for copy in copies if copy.state == "held"],

@@ -1,22 +1,28 @@
 """Read-only JSON views of the state, for `status`, `brief` and the API."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from datetime import datetime
+from itertools import islice
+from operator import attrgetter
 
 from watchbill.config.routines import RoutineConfig
 from watchbill.engine import brief as card
-from watchbill.engine.common import must_exist
+from watchbill.engine.common import found, must_exist
 from watchbill.engine.home import FROZEN
 from watchbill.engine.meetings import reminder_time
 from watchbill.engine.queries import bots, rows
+from watchbill.engine.queries.instances import room_for_instances
 from watchbill.engine.queries.watch import is_watched
 from watchbill.engine.routines.guards import events_due, schedule_of
-from watchbill.engine.state import Instance, LiveStep, NamedEvent, Routine, Run
+from watchbill.engine.state import Instance, LiveStep, NamedEvent, Request, Routine, Run
 from watchbill.engine.view import BRIEF_READER, View
 from watchbill.engine.waits import earliest
 from watchbill.times import wording
 from watchbill.values import Json
 from watchbill.workflows.wording import instance_status
+
+MAX_IN_STATUS = 100
+"""Of each routine's unfinished runs, and of the approvals. A home can have tens of thousands."""
 
 
 def iso(instant: datetime | None) -> str | None:
@@ -66,7 +72,10 @@ def routine(view: View, name: str) -> Json:
         if spec.checks
         else 0,
         "waiting_events": view.tables.size("events_waiting", name),
+        "held_events": view.tables.size("events_held", name),
+        "unhandled_events": view.tables.size("events_unhandled", name),
         "instances": view.tables.size("instances_of", name),
+        "failed_instances": view.tables.size("failed_of", name),
         "counts": _counts(kept, spec),
         "line": _status_line(view, kept, spec),
     }
@@ -98,6 +107,7 @@ def _status_line(view: View, kept: Routine, spec: RoutineConfig) -> str:
     if kept.last_ended:
         outcome = "done" if spec.workflow and kept.last_outcome == "quiet" else kept.last_outcome
         parts.append(f"Last run {when(kept.last_ended)}: {outcome}.")
+    parts += _backlog(view, kept.id)
     if spec.checklist and kept.failures:
         parts.append(f"In trouble: {wording.count(kept.failures, 'failure')} since the last good beat.")
         parts.append(kept.trouble)
@@ -114,6 +124,17 @@ def _status_line(view: View, kept: Routine, spec: RoutineConfig) -> str:
     if kept.paused_because == "moved":
         parts.append("A move was undone, and the other home does this again.")
     return " ".join(parts)
+
+
+def _backlog(view: View, name: str) -> Iterator[str]:
+    size = view.tables.size
+    if instances := size("instances_of", name):
+        failed = size("failed_of", name)
+        yield wording.count(instances, "instance") + (f", of which {failed} failed." if failed else ".")
+    if waiting := size("events_waiting", name) + size("events_held", name):
+        yield f"{wording.count(waiting, 'event waits', 'events wait')}."
+    if unhandled := size("events_unhandled", name):
+        yield f"{wording.count(unhandled, 'event is', 'events are')} unhandled."
 
 
 def run(view: View, kept: Run) -> Json:
@@ -138,30 +159,74 @@ def run(view: View, kept: Run) -> Json:
     return shown | {"line": instance_status(shown, when)} if kept.id in view.tables.instances else shown
 
 
+def condition_of(view: View, kept: Instance) -> str:
+    own_run = view.tables.runs.get(kept.id)
+    return "failed" if own_run is None else "stranded" if own_run.state == "stranded" else "live"
+
+
 def instance(view: View, kept: Instance) -> Json:
-    """`condition` is "live", "stranded" or "failed". `line` says what it waits for, or why it failed."""
-    failed, own_run = view.tables.failed_instances.get(kept.id), view.tables.runs.get(kept.id)
-    shown = {
+    """`line` says what it waits for, or why it failed."""
+    failed = view.tables.failed_instances.get(kept.id)
+    own_run = failed.run if failed else view.tables.runs[kept.id]
+    live = {} if failed else run(view, own_run)
+    return {
         "id": kept.id,
         "routine": kept.routine,
         "key": kept.key or None,
         "state": kept.state,
         "data": kept.data,
+        "condition": condition_of(view, kept),
+        "line": f"Instance {kept.key or kept.id} failed. {failed.cause}" if failed else live["line"],
+        "started": iso(own_run.started),
+        "parent": own_run.parent,
+        "ref": live.get("ref") or None,
+        "steps": live.get("steps", []),
+        "events": live.get("events", []),
     }
-    if failed or own_run is None:
-        assert failed
-        line = f"Instance {kept.key or kept.id} failed. {failed.cause}"
-        return shown | {"condition": "failed", "line": line, "started": iso(failed.run.started), "steps": []}
-    live = run(view, own_run)
-    about = {name: live.get(name) for name in ("line", "started", "ref")} | {"steps": live.get("steps", [])}
-    condition = "live" if own_run.state == "following" else "stranded"
-    return shown | {"condition": condition, "parent": own_run.parent} | about
 
 
 def named_event(view: View, kept: NamedEvent) -> Json:
     """`state` is "waiting" to start work, "held" for an instance, "with-run" or "unhandled"."""
-    shown = {name: getattr(kept, name) for name in ("id", "routine", "state", "data", "reason")}
-    return shown | {"event": kept.name, "key": kept.key or None, "at": iso(kept.at), "run": kept.run or None}
+    shown = {name: getattr(kept, name) for name in ("id", "routine", "state", "data")}
+    shown |= {"event": kept.name, "key": kept.key or None, "at": iso(kept.at), "run": kept.run or None}
+    reasons = {"waiting": _why_waiting, "held": _why_held}
+    return shown | {"reason": reasons[kept.state](view, kept) if kept.state in reasons else kept.reason}
+
+
+def _why_waiting(view: View, event: NamedEvent) -> str:
+    name = event.routine
+    kept, spec = view.tables.routines.get(name), view.specs.get(name)
+    if not (kept and spec) or kept.state == "handed-over":
+        return f"{name} is being handed over, or is gone."
+    if kept.state == "paused":
+        return f"{name} is paused."
+    if spec.workflow and room_for_instances(view, name) <= 0:
+        return f"{name} has as many instances as it may (limits.max_instances)."
+    if kept.state == "waiting-busy":
+        return f"The bot {view.owner_of(kept)} is busy."
+    if (due := events_due(view, kept)) is None:
+        return f"{name} has an unfinished run."
+    if due > view.now:
+        return f"{name} may next start {wording.moment(due, view.zone, view.now)}."
+    return (
+        "It is next."
+        if view.attending
+        else "Watchbill is not running. Run `watchbill serve` or `watchbill tick`."
+    )
+
+
+def _why_held(view: View, event: NamedEvent) -> str:
+    place = f"{event.routine}/{event.key}"
+    if not event.key:
+        return "An instance that has yet to start, has failed or is stranded has not had it."
+    for kept in view.tables.first("instance_for", place):
+        if (condition := condition_of(view, kept)) == "live":
+            return f"The instance {event.key} does not listen for it in {kept.state}."
+        return f"The instance {event.key} {'has failed' if condition == 'failed' else 'is stranded'}."
+    if view.tables.size("start_for", place):
+        return f"The instance {event.key} waits to start."
+    until = wording.moment(event.kept_until or event.at + view.limits.keep_keyed_events, view.zone, view.now)
+    return f"There is no instance {event.key} yet. One has until {until} to start."
 
 
 def until(view: View, step: LiveStep) -> datetime | None:
@@ -190,6 +255,8 @@ def _instance(view: View, kept: Run) -> Json:
                 "until": iso(until(view, step)),
                 "run": next(iter(step.runs), ""),
                 "ref": step.ref,
+                "items": None if step.items is None else len(step.items),
+                "done": len(step.results) - len(step.runs),
             }
             for step in steps
         ],
@@ -197,20 +264,35 @@ def _instance(view: View, kept: Run) -> Json:
     }
 
 
-def approvals(view: View) -> list[Json]:
-    return [
-        {
-            "ref": request.id,
-            "routine": view.tables.runs[request.run].routine,
-            "bot": view.tables.runs[request.run].bot,
-            "text": request.text,
-            "tool": request.tool,
-            "arguments": request.arguments,
-            "choices": ["answer" if request.wants_words else "approve", "deny"],
-            "expires": iso(request.expires),
-        }
-        for request in view.tables.open_requests()
-    ]
+def approval(view: View, request: Request) -> Json:
+    asker = view.tables.runs[request.run]
+    return {
+        "ref": request.id,
+        "routine": asker.routine,
+        "key": asker.work.key or None,
+        "bot": asker.bot,
+        "thread": None if asker.kind == "workflow" else asker.thread,
+        "text": request.text,
+        "tool": request.tool,
+        "arguments": request.arguments,
+        "choices": ["answer" if request.wants_words else "approve", "deny"],
+        "expires": iso(request.expires),
+    }
+
+
+def approvals(view: View, offset: int = 0, limit: int | None = None) -> list[Json]:
+    chosen = islice(view.tables.requests.values(), offset, limit and offset + limit)
+    return [approval(view, each) for each in sorted(chosen, key=lambda each: (*_age(each.run), each.id))]
+
+
+def _age(id: str) -> tuple[int, str]:
+    return len(id), id
+
+
+def requests_of(view: View, run: str) -> list[Request]:
+    """An instance shows what its steps ask, too."""
+    askers = (run, *(child.id for child in view.tables.group("children", run)))
+    return [request for asker in askers for request in view.tables.group("requests_of", asker)]
 
 
 def problems(view: View) -> list[Json]:
@@ -227,8 +309,8 @@ def _on_time_moments(view: View) -> Iterator[datetime | None]:
     for name, spec in view.specs.items():
         if spec.kind == "task" and name in tables.routines and not tables.home.frozen:
             yield events_due(view, tables.routines[name]) if spec.on else tables.routines[name].next_slot
-    steps = tables.live_steps.values()
-    yield from (until(view, step) for step in steps if tables.runs[step.instance].state == "following")
+    yield _first_end(view, tables.live_steps.values(), "due", "instance")
+    yield _first_end(view, tables.requests.values(), "expires", "run")
     for meeting in tables.meetings.values():
         if is_watched(view, meeting) and meeting.start > view.now:
             yield reminder_time(view, meeting) if meeting.state == "ahead" else None
@@ -237,6 +319,13 @@ def _on_time_moments(view: View) -> Iterator[datetime | None]:
                 yield prep if prep > view.now else None
     if tables.morning.due and view.watch_of(BRIEF_READER):
         yield tables.morning.due - view.limits.morning_early
+
+
+def _first_end(view: View, documents: Iterable[object], end: str, run: str) -> datetime | None:
+    """Among those of instances that follow their chart. No line of Python runs for the later ones."""
+    end_of, runs = attrgetter(end), view.tables.runs
+    in_order = sorted(filter(end_of, documents), key=end_of)
+    return next((end_of(each) for each in in_order if runs[getattr(each, run)].state == "following"), None)
 
 
 def next_wake(view: View) -> Json:
@@ -251,30 +340,70 @@ def next_wake(view: View) -> Json:
     return {"next_wake": iso(moment and max(moment, view.now)), "keep_awake": keep_awake}
 
 
-def status(view: View) -> Json:
-    tables = view.tables
+def routines(view: View) -> list[Json]:
+    return [routine(view, name) for name in sorted(view.specs) if name in view.tables.routines]
+
+
+def _deliveries(view: View) -> list[Json]:
+    plain = ("message", "channel", "kind", "state", "run")
+    return [
+        {name: getattr(each, name) for name in plain} | {"retry_at": iso(each.retry_at)}
+        for each in view.tables.deliveries.values()
+    ]
+
+
+def overview(view: View) -> Json:
+    """The part of the status that every page shows."""
     return {
         "now": iso(view.now),
         "zone": str(view.zone),
-        "move": tables.home.frozen or None,
-        "proactive_bot": view.config.proactive_bot,
-        "routines": [routine(view, name) for name in sorted(view.specs) if name in tables.routines],
-        "runs": [run(view, kept) for kept in tables.runs.values()],
-        "approvals": approvals(view),
-        "deliveries": [
-            {
-                "message": each.message,
-                "channel": each.channel,
-                "kind": each.kind,
-                "state": each.state,
-                "run": each.run,
-                "retry_at": iso(each.retry_at),
-            }
-            for each in tables.deliveries.values()
-        ],
+        "move": view.tables.home.frozen or None,
+        "approvals": approvals(view, limit=MAX_IN_STATUS),
+        "open_approvals": len(view.tables.requests),
         "problems": problems(view),
         "spent_today": bots.spent_today(view),
+    }
+
+
+def status(view: View) -> Json:
+    tables = view.tables
+    runs = (
+        each for name in (None, *tables.routines) for each in tables.first("runs_of", name, MAX_IN_STATUS)
+    )
+    return overview(view) | {
+        "proactive_bot": view.config.proactive_bot,
+        "routines": routines(view),
+        "runs": [run(view, kept) for kept in sorted(runs, key=lambda each: _age(each.id))],
+        "unfinished_runs": len(tables.runs),
+        "deliveries": _deliveries(view),
         **next_wake(view),
+    }
+
+
+def status_of(view: View, name: str, told: Iterable[str], key: str | None) -> Json:
+    """What explains one routine, or the instance with one key or id. `told` are runs that it names."""
+    tables = view.tables
+    if key is None:
+        ids = [*(each.id for each in tables.first("runs_of", name, MAX_IN_STATUS)), *told]
+        events = tables.first("events_waiting", name)
+    else:
+        keyed = tables.first("instance_for", f"{name}/{key}") or found(tables.instances, key)
+        ids = [each.id for each in keyed if each.routine == name]
+        events = [
+            each for group in ("start_for", "held_for") for each in tables.first(group, f"{name}/{key}", 10)
+        ]
+    steps = (child.id for id in ids for child in tables.group("children", id) if child.routine == name)
+    ids = list(dict.fromkeys([*ids, *steps]))
+    return {
+        "now": iso(view.now),
+        "move": tables.home.frozen or None,
+        "runs": [run(view, kept) for kept in found(tables.runs, *ids)],
+        "failed": [
+            instance(view, tables.instances[each.id]) for each in found(tables.failed_instances, *ids)
+        ],
+        "events": [named_event(view, each) for each in events],
+        "approvals": [approval(view, each) for id in ids for each in tables.group("requests_of", id)],
+        "deliveries": _deliveries(view),
     }
 
 

@@ -1,6 +1,6 @@
 """All documents in memory, and which of them a tick has changed."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Reversible
 from functools import cache
 from itertools import islice
 from typing import Any, TypeVar
@@ -91,6 +91,10 @@ class Tables:
     def group(self, name: str, value: str | None = None) -> list[Any]:
         """Its documents, in the order in which they joined it."""
         return list(self._groups.get((name, value), {}).values())
+
+    def members(self, name: str, value: str | None) -> Reversible[Any]:
+        """Like `group`, without the copy. It is good only until the next change."""
+        return self._groups.get((name, value), {}).values()
 
     def first(self, name: str, value: str | None, most: int = 1) -> list[Any]:
         return list(islice(self._groups.get((name, value), {}).values(), max(most, 0)))

@@ -28,6 +28,7 @@ class Entry:
     """Sentences on what came of it."""
     count: int = 1
     run: str | None = None
+    key: str | None = None
     outcome: str | None = None
     cost: float = 0.0
     at_least: bool = False
@@ -137,15 +138,15 @@ class Phrasing:
         described = (method.__doc__ or "").strip().partition("\n")[0].rstrip(".") if callable(method) else ""
         return f'{guard} held ("{described}")' if described else f"{guard} held"
 
-    def moves(self, instance: Entry) -> list[str]:
-        left_out = len(instance.moves) - MAX_MOVES
+    def moves(self, instance: Entry, most: int) -> list[str]:
+        left_out = len(instance.moves) - most
         lines = [f"{wording.count(left_out, 'earlier move')} left out."] * (left_out > 0)
-        return lines + [self.line(move) for move in instance.moves[-MAX_MOVES:]]
+        return lines + [self.line(move) for move in instance.moves[-most:]]
 
     def line(self, entry: Entry) -> str:
         rule = f" ({entry.rule})" if entry.rule else ""
         head = self.time(entry.at) if entry.verb == "Moved" else f"{entry.verb} {self._when(entry)}"
-        head += f" as instance {entry.run}" if entry.is_instance else ""
+        head += f" as instance {entry.key or entry.run}" if entry.is_instance else ""
         head += (f": {entry.reason}" if entry.reason else "") + rule
         cost = [f"That cost {wording.dollars(entry.cost)}."] if entry.cost else []
         return " ".join([f"{head}.", *entry.notes, *cost])
@@ -172,6 +173,7 @@ class Phrasing:
             "rule": entry.rule,
             "guards": entry.guards,
             "run": entry.run,
+            "key": entry.key,
             "outcome": entry.outcome,
             "cost": entry.cost,
             "text": self.line(entry),

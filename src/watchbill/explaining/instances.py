@@ -5,6 +5,7 @@ from datetime import datetime
 from watchbill.charts import CHARTS
 from watchbill.explaining.entries import Entry, Phrasing, sentence
 from watchbill.explaining.runs import Runs, failing_rule
+from watchbill.times import wording
 from watchbill.values import Json
 from watchbill.workflows.steps import STEP_EVENTS
 
@@ -13,6 +14,8 @@ _STARTED = {
     "prompt": "It asked the model.",
     "command": "It ran its command.",
     "call": "It called its function.",
+    "workflow": "It started {target} as a child.",
+    "emit": "It emitted {target}.",
     "ask": "It asked you a question.",
     "approve": "It asked for your approval.",
     "wait": "It began to wait until {until}.",
@@ -22,25 +25,34 @@ _DONE = {
     "prompt": "the model had answered",
     "command": "its command had finished",
     "call": "its function had returned",
+    "workflow": "its child had ended",
+    "emit": "the event was emitted",
     "wait": "the wait was over",
 }
+_FOR_EACH = {"prompt": "the model", "command": "its command", "call": "its function", "workflow": "{target}"}
 
 
 class _Steps(Runs):
     """A step's run is described on the line of the transition that started it."""
 
     def _end(self, entry: Entry, record: Json, at: datetime) -> None:
+        spent = entry.cost  # By the other items of its list.
         if record["outcome"] in ("quiet", "notify"):
             entry.until = at
         else:
             super()._end(entry, record, at)
-        entry.cost = record["cost"]
+        entry.cost = spent + record["cost"]
 
 
 class Instances:
-    def __init__(self, phrasing: Phrasing, runs: Runs) -> None:
+    def __init__(self, phrasing: Phrasing, runs: Runs, *, with_messages: bool) -> None:
+        """`with_messages` is whether the records of deliveries come too."""
         self.phrasing, self._runs, self._steps = phrasing, runs, _Steps(phrasing, [])
         self._entries: dict[str, Entry] = {}
+        self._with_messages = with_messages
+        self.newest: Entry | None = None
+        self.repaired_at: datetime | None = None
+        self._moved_by: dict[str, str] = {}
         self._origin: Entry | None = None
         self._last_step: dict[str, Json] = {}
         """Of each instance's run chart."""
@@ -56,14 +68,14 @@ class Instances:
         return (
             "instance" in record
             or record.get("run") in self._entries
-            or record["type"] == "step_started"
+            or record["type"] in ("step_started", "repair", "event_unread")
             or record.get("ref", "").startswith("wf:")
             or (record.get("chart") == "run" and (record["from"] in _FOLLOWING or record["to"] in _FOLLOWING))
         )
 
     def unfinished(self) -> str:
         """A clause on the instance that is in the way."""
-        live = (name for name, entry in self._entries.items() if entry.outcome is None)
+        live = (entry.key or name for name, entry in self._entries.items() if entry.outcome is None)
         return next((f"instance {name} had not ended" for name in live), "")
 
     def announce(self, origin: Entry) -> None:
@@ -81,6 +93,8 @@ class Instances:
                 self._runs.speak_for(move, at)
                 return
             case {"type": "transition", "chart": "run", "event": "notify"}:
+                if not self._with_messages:
+                    self._latest(instance, at).note("It sent a message.")
                 return
             case {"type": "transition", "chart": "run"}:
                 self._follow(instance, record, at)
@@ -89,6 +103,17 @@ class Instances:
             case {"type": "step_started"}:
                 self._runs.speak_for(self._start_step(instance, record, at), at)
                 return
+            case {"type": "run_started", "parent": parent}:
+                instance.reason, instance.rule, instance.since = (
+                    f"the instance {parent} started it as a child",
+                    "",
+                    None,
+                )
+            case {"type": "repair"}:
+                self._repair(instance, record, at)
+            case {"type": "event_unread"}:
+                reason = f"it let the event {record['event']} pass, because a guard could not read its data"
+                self._add(instance, at, reason, {}).note(sentence(record["cause"]))
             case {"type": "decision"}:
                 self._decide(instance, record)
             case {"type": "run_ended"}:
@@ -106,7 +131,7 @@ class Instances:
                 entry.since, entry.guards = self._origin.since, self._origin.guards
             self._runs.entries.append(entry)
         entry.run, entry.is_instance, entry.until = name, True, self.phrasing.now
-        self._entries[name] = entry
+        entry.key, self._entries[name], self.newest = record.get("key"), entry, entry
         return entry
 
     def _add(self, instance: Entry, at: datetime, clause: str, guards: dict[str, bool]) -> Entry:
@@ -120,6 +145,10 @@ class Instances:
         source, target = step["from"], step["to"]
         if not source:
             return f"it began in {target}"
+        if step["event"] == "moved by hand":
+            return f"it was moved from {source} to {target} by {self._moved_by.get(name, 'hand')}"
+        if step["event"] == "renamed":
+            return f"its state {source} was renamed {target}"
         reasons = [
             *filter(None, [self._cause(name, step["event"])]),
             *(self.phrasing.verdict(step["chart"], *guard) for guard in step["guards"].items()),
@@ -138,8 +167,8 @@ class Instances:
         if ending == "failed":
             return "its step had failed"
         if ending == "done":
-            started = self._started.get((name, state))
-            return _DONE.get(started[0] if started else "", "its step was done")
+            kind = self._started.get((name, state), ("",))[0]
+            return "each of its items was done" if kind == "each" else _DONE.get(kind, "its step was done")
         return self._decided.pop(f"{name} {state}", f"it was {ending}")
 
     def _start_step(self, instance: Entry, record: Json, at: datetime) -> Entry:
@@ -149,13 +178,25 @@ class Instances:
         entering = (move for move in of_now if move.reason.partition(",")[0].endswith(f" {state}"))
         move = next(entering, None) or self._latest(instance, at)
         if kind != "timeout":
-            self._started[record["run"], state] = kind, move
+            self._started[record["run"], state] = "each" if "each" in record else kind, move
         if "ref" in record:
             self._refs[record["ref"]] = state
         until = self.phrasing.later(datetime.fromisoformat(record["until"]), at) if "until" in record else ""
-        if kind in _STARTED:
-            move.note(_STARTED[kind].format(state=state, until=until))
+        words = _STARTED.get(kind, "")
+        if "each" in record:
+            words = f"It had {wording.count(record['each'], 'item')} for {_FOR_EACH[kind]}."
+        if words:
+            move.note(words.format(state=state, until=until, target=record.get("target")))
         return move
+
+    def _repair(self, instance: Entry, record: Json, at: datetime) -> None:
+        """It had failed. If it goes on, it does so under the same id."""
+        action, by, self.repaired_at = record["action"], record["by"], at
+        instance.outcome, instance.until = ("stopped", at) if action == "stop" else (None, self.phrasing.now)
+        if action == "move":
+            self._moved_by[record["run"]] = by
+        else:
+            self._add(instance, at, f"it was {'stopped' if action == 'stop' else 'retried'} by {by}", {})
 
     def _decide(self, instance: Entry, record: Json) -> None:
         key = f"{instance.run} {self._refs.pop(record['ref'], '')}"
@@ -166,14 +207,16 @@ class Instances:
 
     def _follow(self, instance: Entry, step: Json, at: datetime) -> None:
         self._last_step[step["run"]] = step
+        self._moved_by.pop(step["run"], None)
         if step["to"] == "stranded" != step["from"]:
             self._add(instance, at, f"it was stranded, because {self.phrasing.because(step)}", step["guards"])
         elif (step["from"], step["to"]) == ("stranded", "following"):
-            self._add(instance, at, "it went on, because its workflow had its state again", step["guards"])
+            self._add(instance, at, "it went on, because its workflow had its state", step["guards"])
 
     def _end(self, instance: Entry, record: Json, at: datetime) -> None:
         step = self._last_step.pop(record["run"], {"chart": "run", "guards": {}})
-        instance.until, instance.outcome, instance.cost = at, record["outcome"], record["cost"]
+        instance.until, instance.outcome = at, record["outcome"]
+        instance.cost += record["cost"]
         if record["outcome"] == "failed":
             move = self._add(instance, at, "it failed", step["guards"])
             move.rule = failing_rule(step)

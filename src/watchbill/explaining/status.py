@@ -47,7 +47,34 @@ class RoutineStatus:
         """Where a live instance is, and which of its steps and questions wait for something."""
         lines = [instance_status(run, self.phrasing.time) for run in self._runs if run["run"] == name]
         held_up = (run for run in self._runs if run.get("instance") == name and run["state"] in _HELD_UP)
-        return lines + [self._run(run) for run in held_up]
+        if any(each["id"] == name for each in self.status.get("failed", ())):
+            lines.append("It keeps its data, for `watchbill retry`, `watchbill goto` or `watchbill stop`.")
+        return lines + list(dict.fromkeys(map(self._run, held_up)))[:MAX_INSTANCES]
+
+    def of_key(self, told: Container[str | None]) -> Iterator[str]:
+        """For a status that is of one key. The instances `told` are left out."""
+        live = (run["run"] for run in self._runs if run["kind"] == "workflow")
+        yield from (line for name in live if name not in told for line in self.instance(name))
+        yield from (each["line"] for each in self.status["failed"] if each["id"] not in told)
+        for each in self.status["events"]:
+            since = self.phrasing.time(each["at"])
+            yield f"The event {each['event']} has waited since {since}. {each['reason']}"
+
+    def _backlog(self) -> Iterator[str]:
+        routine, name = self.routine, self.routine["id"]
+        if failed := routine["failed_instances"]:
+            have = wording.count(failed, "instance has", "instances have")
+            yield f"{have} failed: see `watchbill instances {name} --condition failed`."
+        for oldest in self.status.get("events", ()):
+            wait = wording.count(routine["waiting_events"], "event has", "events have")
+            since = (
+                f"{', the oldest' * (routine['waiting_events'] > 1)} since {self.phrasing.time(oldest['at'])}"
+            )
+            yield f"{wait} waited to start it{since}. {oldest['reason']}"
+        for state, words in (("held", "kept for its instances"), ("unhandled", "unhandled")):
+            if number := routine[f"{state}_events"]:
+                events = wording.count(number, "event is", "events are")
+                yield f"{events} {words}: see `watchbill events {name}`."
 
     def lines(self, messages: Container[tuple[str, str]], told: Container[str | None]) -> Iterator[str]:
         """`messages` are the routine's own, by message and channel. The instances `told` are left out."""
@@ -67,8 +94,10 @@ class RoutineStatus:
         yield from (self._run(run) for run in self._runs if run["kind"] not in ("workflow", "step"))
         others = [run["run"] for run in self._runs if run["kind"] == "workflow" and run["run"] not in told]
         yield from (line for name in others[:MAX_INSTANCES] for line in self.instance(name))
-        if len(others) > MAX_INSTANCES:
-            yield f"It has {len(others) - MAX_INSTANCES} more, which `watchbill runs {routine['id']}` lists."
+        named = sum(run["kind"] == "workflow" for run in self._runs) - len(others[MAX_INSTANCES:])
+        if (more := routine["instances"] - routine["failed_instances"] - named) > 0:
+            yield f"It has {more} more, which `watchbill instances {routine['id']}` lists."
+        yield from self._backlog()
         for each in self.status["deliveries"]:
             if (each["message"], each["channel"]) in messages and each["retry_at"]:
                 goes = "is held until" if each["state"] == "held" else "is tried again"

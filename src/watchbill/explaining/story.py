@@ -4,6 +4,7 @@ from datetime import datetime
 
 from watchbill.charts import CHARTS
 from watchbill.explaining.entries import Entry, Phrasing, listed, sentence
+from watchbill.explaining.events import Events
 from watchbill.explaining.instances import Instances
 from watchbill.explaining.runs import Runs
 from watchbill.values import Json
@@ -34,16 +35,20 @@ _HEARD_BY = {"person": "", "muted": "Nobody was told again, as it had failed so 
 def matters(record: Json) -> bool:
     """False for what the other records of the same decision already say."""
     if record["type"] == "transition":
-        return record["chart"] in ("routine", "run", "delivery", "handover") or record["chart"] not in CHARTS
-    return record["type"] not in ("model_call", "brief")
+        return (
+            record["chart"] in ("routine", "run", "delivery", "handover", "event")
+            or record["chart"] not in CHARTS
+        )
+    return record["type"] not in ("model_call", "brief", "duplicate")
 
 
 class Story:
-    def __init__(self, phrasing: Phrasing, routine: Json) -> None:
+    def __init__(self, phrasing: Phrasing, routine: Json, key: str | None = None) -> None:
         self.phrasing, self.routine = phrasing, routine
         self.entries: list[Entry] = []
         self.runs = Runs(phrasing, self.entries)
-        self.instances = Instances(phrasing, self.runs)
+        self.instances = Instances(phrasing, self.runs, with_messages=key is None)
+        self.events = Events(phrasing, self.entries)
         self._step: Json = {"chart": "routine", "event": "", "guards": {}}
         """The routine chart's latest transition."""
         self._slot: Entry | None = None
@@ -70,6 +75,8 @@ class Story:
                 self._step = record
             case {"type": "transition", "chart": "handover"}:
                 self._wait_for_handover(record, at)
+            case {"type": "transition", "chart": "event", "event_id": _}:
+                self.events.take(record, at, self.instances.newest or self.runs.latest)
             case {"message": _, "channel": _}:
                 self.runs.take_message(record, at)
             case {"run": _} if self.instances.owns(record):
@@ -115,8 +122,9 @@ class Story:
             self._fire(step, at)
         elif event == "run_ended":
             self._after_run(step, at)
-        elif event == "retried" and self.runs.latest:
-            self.runs.latest.reason, self.runs.latest.rule = "a chief retried its failed run", "retry"
+        elif event == "retried":
+            if self.runs.latest and self.instances.repaired_at != at:
+                self.runs.latest.reason, self.runs.latest.rule = "a chief retried its failed run", "retry"
         elif event in ("checked", "source_read", "retry"):
             self._go_on(step, at)
         elif target != source and event in (

@@ -14,13 +14,16 @@ AMOUNTS = ("count", "min", "max")
 MAX_SHOWN = 20
 MAX_VALUE = 160
 
-COMMON_FIELDS = ("type", "routine", "bot", "run", "step", "instance")
+COMMON_FIELDS = ("type", "routine", "bot", "run", "step", "instance", "key")
 FIELDS = {
-    "transition": "chart event from to guards source item message channel incident move note",
+    "transition": "chart event from to guards source item message channel incident move note event_id name",
     "check": "source result cause unreadable",
     "skip": "slots reason cause level",
-    "run_started": "items",
-    "step_started": "state kind until ref",
+    "run_started": "items parent",
+    "step_started": "state kind until ref target each",
+    "duplicate": "event_id name",
+    "event_unread": "event cause",
+    "repair": "action by",
     "run_ended": "outcome cost tokens cause",
     "model_call": "model item",
     "helper_failed": "cause item",

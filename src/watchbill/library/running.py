@@ -1,6 +1,7 @@
 """A home whose engine runs on the program's own event loop."""
 
 import asyncio
+from copy import deepcopy
 from typing import Any
 
 from watchbill.library.arguments import plain
@@ -51,9 +52,27 @@ class RunningHome:
         """One routine."""
         return await self._operations.routine(routine)
 
-    async def why(self, routine: str, at: str | None = None) -> Json:
-        """Why a routine ran, skipped or waits: lately, or around the time `at`."""
-        return await self._operations.why(routine, at)
+    async def why(self, routine: str, at: str | None = None, key: str | None = None) -> Json:
+        """Why a routine ran, skipped or waits: lately, or around the time `at`. `key` picks an instance."""
+        return await self._operations.why(routine, at, key)
+
+    async def instances(
+        self,
+        routine: str | None = None,
+        key: str | None = None,
+        search: str | None = None,
+        condition: str | None = None,
+        offset: int = 0,
+        limit: int | None = None,
+    ) -> list[Json]:
+        """Live and failed instances of workflows, oldest first. Without a `limit`, all."""
+        return deepcopy(await self._operations.instances(routine, key, search, condition, offset, limit))
+
+    async def events(
+        self, routine: str | None = None, state: str | None = None, offset: int = 0, limit: int | None = None
+    ) -> list[Json]:
+        """Stored events that are unhandled, waiting or held, each with the reason. Without a `limit`, all."""
+        return deepcopy(await self._operations.events(routine, state, offset, limit))
 
     async def runs(self, routine: str | None = None, limit: int = 20) -> list[Json]:
         """Unfinished runs, then finished ones, newest first, each with the status of its messages."""
@@ -87,17 +106,35 @@ class RunningHome:
         """Fires a routine now. With `wait`, the answer has its run's result."""
         return await self._operations.run(routine, wait)
 
-    async def emit(self, event: str, data: Any = None, id: str | None = None) -> Json:
-        """Triggers the routines that are `on` this event. One with an `id` counts once."""
-        return await self._operations.emit(event, data, id)
+    async def emit(self, event: str, data: Any = None, id: str | None = None, key: str | None = None) -> Json:
+        """Raises an event, and says what became of it. One with an `id` counts once."""
+        return await self._operations.emit(event, data, id, key)
 
-    async def webhook(self, event: str, data: Any = None, id: str | None = None) -> Json:
+    async def webhook(
+        self, event: str, data: Any = None, id: str | None = None, key: str | None = None
+    ) -> Json:
         """Like `emit`, for a caller outside the home: the runs that it starts are confined."""
-        return await self._operations.webhook(event, data, id)
+        return await self._operations.webhook(event, data, id, key)
 
-    async def stop(self, target: str) -> Json:
-        """Stops a run, or a routine's runs."""
-        return await self._operations.stop(target)
+    async def replay(self, *ids: str, routine: str | None = None) -> Json:
+        """Tries unhandled events again: those with these ids, or all of a `routine`."""
+        return await self._operations.replay(list(ids), routine)
+
+    async def drop(self, *ids: str, routine: str | None = None) -> Json:
+        """Gives up stored events: those with these ids, or all unhandled ones of a `routine`."""
+        return await self._operations.drop(list(ids), routine)
+
+    async def stop(self, target: str, key: str | None = None) -> Json:
+        """Stops a run or an instance, or all of a routine's. With a `key`, only that instance of it."""
+        return await self._operations.stop(target, key)
+
+    async def retry(self, routine: str, key: str, wait: bool = False) -> Json:
+        """Has a failed instance go on from its state, with its data. `key` may be its id."""
+        return await self._operations.retry(routine, key, wait)
+
+    async def goto(self, routine: str, key: str, state: str, wait: bool = False) -> Json:
+        """Moves a live, stranded or failed instance to a state. `key` may be its id."""
+        return await self._operations.goto(routine, key, state, wait)
 
     async def pause(self, routine: str) -> Json:
         """Pauses a routine. A run under way finishes."""

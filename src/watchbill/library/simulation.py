@@ -3,12 +3,13 @@
 import os
 import tomllib
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from copy import deepcopy
 from datetime import datetime, timedelta
 from pathlib import Path
 from typing import Any
 
 from watchbill.config.loading import FILE_NAME, parse_config, read_toml
-from watchbill.engine import inputs
+from watchbill.engine import inputs, listings, reports
 from watchbill.errors import ConfigError, InputError
 from watchbill.library import own_code, reporting
 from watchbill.library.arguments import plain
@@ -101,22 +102,48 @@ class Simulation:
         """Fires a routine now."""
         self._home.command(inputs.RunNow(routine))
 
-    def emit(self, event: str, data: object = None) -> None:
-        """Triggers the routines that are `on` this event."""
-        self._home.command(plain(inputs.Emit(event, data)))
+    def emit(self, event: str, data: object = None, *, key: str | None = None, id: str | None = None) -> Json:
+        """Raises an event, and says what became of it."""
+        answer = self._home.command(plain(inputs.Emit(event, data, id=id, key=key)))
+        return listings.with_fates(self._home.view(), answer)
 
-    def approve(self, *, routine: str | None = None) -> None:
-        """Approves the oldest request, or this routine's. It fails the test if none waits."""
-        __tracebackhide__ = True
-        self._home.command(inputs.Resolve(self._waiting(routine), "approve"))
+    def replay(self, *ids: str, routine: str | None = None) -> None:
+        """Tries unhandled events again: those with these ids, or all of a `routine`."""
+        for id in listings.events_meant(self._home.view(), list(ids), routine, ("unhandled",)):
+            self._home.command(inputs.Replay(id))
 
-    def deny(self, text: str = "", *, routine: str | None = None) -> None:
-        __tracebackhide__ = True
-        self._home.command(inputs.Resolve(self._waiting(routine), "deny", text))
+    def drop(self, *ids: str, routine: str | None = None) -> None:
+        for id in listings.events_meant(self._home.view(), list(ids), routine, listings.EVENT_STATES):
+            self._home.command(inputs.DropEvent(id))
 
-    def answer(self, text: str, *, routine: str | None = None) -> None:
+    def stop(self, target: str, key: str | None = None) -> None:
+        """Stops a run, or all of a routine's. With a `key`, only that instance of the routine."""
+        self._home.command(plain(inputs.Stop(target) if key is None else inputs.Repair(target, key, "stop")))
+
+    def retry(self, routine: str, key: str) -> None:
+        """Has a failed instance go on from its state."""
+        self._home.command(plain(inputs.Repair(routine, key, "retry")))
+
+    def goto(self, routine: str, key: str, state: str) -> None:
+        """Moves an instance to a state."""
+        self._home.command(plain(inputs.Repair(routine, key, "move", state)))
+
+    def approve(self, *, routine: str | None = None, key: str | None = None, ref: str | None = None) -> None:
+        """Approves the oldest request that fits what is given. It fails the test if none waits."""
         __tracebackhide__ = True
-        self._home.command(inputs.Resolve(self._waiting(routine), "answer", text))
+        self._home.command(inputs.Resolve(self._waiting(routine, key, ref), "approve"))
+
+    def deny(
+        self, text: str = "", *, routine: str | None = None, key: str | None = None, ref: str | None = None
+    ) -> None:
+        __tracebackhide__ = True
+        self._home.command(inputs.Resolve(self._waiting(routine, key, ref), "deny", text))
+
+    def answer(
+        self, text: str, *, routine: str | None = None, key: str | None = None, ref: str | None = None
+    ) -> None:
+        __tracebackhide__ = True
+        self._home.command(inputs.Resolve(self._waiting(routine, key, ref), "answer", text))
 
     # Looking
 
@@ -152,8 +179,14 @@ class Simulation:
     def routine(self, routine: str) -> Json:
         return self._home.routine(routine)
 
-    def why(self, routine: str, at: str | None = None) -> Json:
-        return self._home.why(routine, at)
+    def why(self, routine: str, at: str | None = None, key: str | None = None) -> Json:
+        return self._home.why(routine, at, key)
+
+    def instances(self, routine: str | None = None, key: str | None = None) -> list[Json]:
+        return deepcopy(listings.instances(self._home.view(), routine, key))
+
+    def events(self, routine: str | None = None, state: str | None = None) -> list[Json]:
+        return deepcopy(listings.events(self._home.view(), routine, state))
 
     def brief(self) -> Json:
         return self._home.brief()
@@ -164,12 +197,15 @@ class Simulation:
         self.do(step, **keys)
         return id
 
-    def _waiting(self, routine: str | None) -> str:
+    def _waiting(self, routine: str | None, key: str | None, ref: str | None) -> str:
         __tracebackhide__ = True
-        for approval in self.status()["approvals"]:
-            if routine in (None, approval["routine"]):
+        given = {"routine": routine, "key": key, "ref": ref}
+        wanted = {name: str(value) for name, value in given.items() if value is not None}
+        for approval in reports.approvals(self._home.view()):
+            if wanted.items() <= approval.items():
                 return str(approval["ref"])
-        raise AssertionError(f"No request{f' of {routine}' if routine else ''} waits for a decision.\n{self}")
+        whose = f" of {' '.join(wanted.values())}" if wanted else ""
+        raise AssertionError(f"No request{whose} waits for a decision.\n{self}")
 
 
 def _read(config: Declaration) -> tuple[Json, Path, str]:

@@ -14,7 +14,7 @@ from pydantic import BaseModel
 from starlette.requests import ClientDisconnect
 
 from watchbill.config.home import ServiceConfig
-from watchbill.errors import InputError, NotFound, Refused, WatchbillError
+from watchbill.errors import InputError, NotFound, Overloaded, Refused, WatchbillError
 from watchbill.service.arguments import check_arguments, decode
 from watchbill.service.endpoints import Endpoint, answer, documented_body, endpoint_for, in_plain_words
 from watchbill.service.middleware import RequestChecks
@@ -25,6 +25,7 @@ from watchbill.service.stream import Stream, Streams
 from watchbill.service.tokens import Tokens
 from watchbill.values import Json
 
+OVERLOAD_WAIT = 60
 _STATUS = ((NotFound, 404), (InputError, 400), (Refused, 409), (WatchbillError, 500))
 _WHO: dict[Role, str] = {
     "owner": "the owner",
@@ -78,6 +79,11 @@ def build_app(
     async def refuse(_: Request, error: WatchbillError) -> Response:
         return answer({"detail": str(error)}, next(code for kind, code in _STATUS if isinstance(error, kind)))
 
+    @app.exception_handler(Overloaded)
+    async def put_off(_: Request, error: Overloaded) -> Response:
+        # Not a 429, which the command line waits out: a paused routine may never make room.
+        return answer({"detail": str(error)}, 503, {"Retry-After": str(OVERLOAD_WAIT)})
+
     @app.exception_handler(RequestValidationError)
     async def refuse_invalid(_: Request, error: RequestValidationError) -> Response:
         return answer({"detail": in_plain_words(error.errors())}, 400)
@@ -112,19 +118,19 @@ def _admission(
 
 
 def _webhook(operations: Operations) -> Endpoint:
-    async def webhook(request: Request, event: str) -> Response:
+    async def webhook(request: Request, event: str, key: str | None = None) -> Response:
         """Emits an event from outside the home. The whole body is its data, and its runs are confined."""
         body = await request.body()
         is_json = "json" in request.headers.get("content-type", "").lower()
         text = body.decode("utf-8-sig", errors="surrogateescape")
         data = None if not text.strip() else decode(text, "The body") if is_json else text
-        check_arguments({"data": data})
+        check_arguments({"data": data, "key": key})
         id = next(filter(None, map(request.headers.get, _ID_HEADERS)), None)
-        emitted = await operations.webhook(event, data, id)
+        emitted = await operations.webhook(event, data, id, key)
         # The routines' names are not an outsider's to know.
-        return answer(
-            {"event": event, "triggered": len(emitted["routines"]), "duplicate": emitted["duplicate"]}
-        )
+        counts = {"triggered": "routines", "reached": "instances", "kept": "kept", "unhandled": "unhandled"}
+        told = {name: len(emitted[listed]) for name, listed in counts.items()}
+        return answer({"event": event, **told, "duplicate": emitted["duplicate"]})
 
     return webhook
 

@@ -1,20 +1,22 @@
 """Every operation on a home. The command line, the HTTP API and the library share them."""
 
+import asyncio
+import contextlib
 from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 from typing import Any
 
 from watchbill.adapters.programs import in_thread
-from watchbill.engine import inputs, reports
-from watchbill.engine.common import must_exist
+from watchbill.engine import inputs, listings, reports
+from watchbill.engine.common import found, must_exist
 from watchbill.engine.core import Tick
 from watchbill.engine.moves import commands as moves
 from watchbill.engine.moves.bundles import thread_ids, unpack
 from watchbill.engine.moves.machine import runs_of_arrivals
 from watchbill.engine.state import Run
 from watchbill.engine.view import RECALL, View
-from watchbill.errors import InputError, NotFound
-from watchbill.explaining import explain, time_asked
+from watchbill.errors import InputError, NotFound, Refused
+from watchbill.explaining import explain, records_for, runs_told, time_asked
 from watchbill.service.driver import SOON, Driver
 from watchbill.store.archive import seal, unseal
 from watchbill.times.parsing import parse_duration
@@ -26,26 +28,6 @@ MAX_LISTED = 1_000
 def _check_limit(limit: int) -> None:
     if not 1 <= limit <= MAX_LISTED:
         raise InputError(f"The limit {limit} is out of range. Use 1 to {MAX_LISTED:,}.")
-
-
-def _status_of(state: View, routine: str) -> Json:
-    """The part of the status that explains one routine. The whole has a view of every other."""
-    tables = state.tables
-    return {
-        "now": reports.iso(state.now),
-        "move": tables.home.frozen or None,
-        "runs": [reports.run(state, run) for run in tables.runs_of(routine)],
-        "approvals": reports.approvals(state),
-        "deliveries": [
-            {
-                "message": it.message,
-                "channel": it.channel,
-                "state": it.state,
-                "retry_at": reports.iso(it.retry_at),
-            }
-            for it in tables.deliveries.values()
-        ],
-    }
 
 
 class Operations:
@@ -70,30 +52,54 @@ class Operations:
 
     async def routines(self) -> list[Json]:
         """Every routine, with its state and next slot."""
-        routines: list[Json] = (await self.status())["routines"]
-        return routines
+        return await self.driver.look(reports.routines)
 
     async def routine(self, routine: str) -> Json:
         """One routine."""
         return await self.driver.look(lambda state: reports.routine(state, routine))
 
-    async def why(self, routine: str, at: str | None = None) -> Json:
-        """Why a routine ran, skipped or waits: lately, or around the time `at`."""
-        view, status = await self.driver.look(
-            lambda state: (reports.routine(state, routine), _status_of(state, routine))
+    async def why(self, routine: str, at: str | None = None, key: str | None = None) -> Json:
+        """Why a routine ran, skipped or waits: lately, or around the time `at`. `key` picks an instance."""
+        view, now = await self.driver.look(lambda state: (reports.routine(state, routine), state.now))
+        key, asked = " ".join((key or "").split()) or None, time_asked(view, now, at)
+        journal = self.driver.store.journal(routine, asked.end if asked else None)
+        records = await in_thread(records_for, journal, asked, key)
+        status = await self.driver.look(
+            lambda state: reports.status_of(state, routine, runs_told(records), key)
         )
-        journal = self.driver.store.journal(routine, time_asked(status, view, at))
-        return await in_thread(explain, self._view.config, status, view, journal, at)
+        return await in_thread(explain, self._view.config, status, view, records, at, key)
 
-    async def approvals(self) -> list[Json]:
+    async def instances(
+        self,
+        routine: str | None = None,
+        key: str | None = None,
+        search: str | None = None,
+        condition: str | None = None,
+        offset: int = 0,
+        limit: int | None = None,
+    ) -> list[Json]:
+        """Live and failed instances of workflows, oldest first. Without a `limit`, all."""
+        return await self.driver.look(
+            lambda state: listings.instances(state, routine, key, search, condition, offset, limit)
+        )
+
+    async def events(
+        self, routine: str | None = None, state: str | None = None, offset: int = 0, limit: int | None = None
+    ) -> list[Json]:
+        """Stored events that are unhandled, waiting or held, each with the reason. Without a `limit`, all."""
+        return await self.driver.look(lambda view: listings.events(view, routine, state, offset, limit))
+
+    async def approvals(self, offset: int = 0, limit: int | None = None) -> list[Json]:
         """All that waits for a person's decision."""
-        return await self.driver.look(reports.approvals)
+        listings.span(offset, limit)
+        return await self.driver.look(lambda state: reports.approvals(state, offset, limit))
 
     async def approval(self, ref: str) -> Json:
         """What waits at one ref."""
-        for approval in await self.approvals():
-            if approval["ref"] == ref:
-                return approval
+        for approval in await self.driver.look(
+            lambda state: [reports.approval(state, each) for each in found(state.tables.requests, ref)]
+        ):
+            return approval
         raise NotFound(f"Nothing waits at {ref[:80]}: it was decided already, has expired, or never existed.")
 
     async def next_wake(self) -> Json:
@@ -105,18 +111,19 @@ class Operations:
         await self._remember()
         return await self.driver.look(reports.brief)
 
-    async def runs(self, routine: str | None = None, limit: int = 20) -> list[Json]:
-        """Unfinished runs, then finished ones, newest first, each with the status of its messages."""
+    async def runs(self, routine: str | None = None, limit: int = 20, ended: bool = False) -> list[Json]:
+        """Unfinished runs, then ended ones, newest first, each with the status of its messages."""
         _check_limit(limit)
         if routine is not None:
             must_exist(routine, "routine", sorted(self._view.tables.routines))
+
+        def unfinished(state: View) -> list[Json]:
+            runs = state.tables.members("runs_of", routine) if routine else state.tables.runs.values()
+            return [reports.run(state, run) for run in islice(reversed(runs), 0 if ended else limit)]
+
         live, messages = await self.driver.look(
             lambda state: (
-                [
-                    reports.run(state, run)
-                    for run in reversed(state.tables.runs.values())
-                    if routine in (None, run.routine)
-                ],
+                unfinished(state),
                 [
                     {
                         "run": each.run,
@@ -207,16 +214,42 @@ class Operations:
         return await self._command(inputs.Delete(routine))
 
     async def emit(self, event: str, data: Any = None, id: str | None = None, key: str | None = None) -> Json:
-        """Triggers the routines that are `on` this event. One with an `id` counts once."""
-        return await self._command(inputs.Emit(event, data, id=id, key=key))
+        """Raises an event, and says what became of it. One with an `id` counts once."""
+        return listings.with_fates(self._view, await self._command(inputs.Emit(event, data, id=id, key=key)))
 
-    async def webhook(self, event: str, data: Any = None, id: str | None = None) -> Json:
+    async def webhook(
+        self, event: str, data: Any = None, id: str | None = None, key: str | None = None
+    ) -> Json:
         """Like `emit`, for a caller outside the home: the runs that it starts are confined."""
-        return await self._command(inputs.Emit(event, data, confined=True, id=id))
+        answer = await self._command(inputs.Emit(event, data, confined=True, id=id, key=key))
+        return listings.with_fates(self._view, answer)
 
-    async def stop(self, target: str) -> Json:
-        """Stops a run, or a routine's runs."""
-        return await self._command(inputs.Stop(target))
+    async def replay(self, ids: list[str] | None = None, routine: str | None = None) -> Json:
+        """Tries unhandled events again: those with these `ids`, or all of a `routine`."""
+        answers = await self._for_events(inputs.Replay, ids, routine, ("unhandled",))
+        return {"replayed": [listings.with_fates(self._view, answer) for answer in answers]}
+
+    async def drop(self, ids: list[str] | None = None, routine: str | None = None) -> Json:
+        """Gives up stored events: those with these `ids`, or all unhandled ones of a `routine`."""
+        answers = await self._for_events(inputs.DropEvent, ids, routine, listings.EVENT_STATES)
+        return {"dropped": [answer["dropped"] for answer in answers]}
+
+    async def stop(self, target: str, key: str | None = None, *, by: str = "owner") -> Json:
+        """Stops a run or an instance, or all of a routine's. With a `key`, only that instance of it."""
+        if key is None:
+            return await self._command(inputs.Stop(target, by))
+        answer = await self._command(inputs.Repair(target, key, "stop", by=by))
+        return {"stopped": [answer["run"]], "key": answer["key"] or None}
+
+    async def retry(self, routine: str, key: str, wait: bool = False, *, by: str = "owner") -> Json:
+        """Has a failed instance go on from its state, with its data. `key` may be its id."""
+        return await self._command(inputs.Repair(routine, key, "retry", by=by), wait)
+
+    async def goto(
+        self, routine: str, key: str, state: str, wait: bool = False, *, by: str = "owner"
+    ) -> Json:
+        """Moves a live, stranded or failed instance to a state. `key` may be its id."""
+        return await self._command(inputs.Repair(routine, key, "move", state, by), wait)
 
     async def approve(self, ref: str, wait: bool = False, *, by: str = "owner") -> Json:
         """Lets a parked call go ahead."""
@@ -327,6 +360,26 @@ class Operations:
         await self.driver.command(inputs.Remember())
         await self.driver.until(lambda: not any(table == RECALL for table, _ in self._view.pending))
 
+    async def _for_events(
+        self,
+        command: Callable[[str], object],
+        ids: list[str] | None,
+        routine: str | None,
+        states: tuple[str, ...],
+    ) -> list[Json]:
+        """They share their commits. One that something else took meanwhile is left out."""
+
+        async def one(id: str) -> Json | None:
+            try:
+                return await self._command(command(id))
+            except (NotFound, Refused):
+                if self.driver.loop.done():
+                    raise
+                return None
+
+        meant = await self.driver.look(lambda state: listings.events_meant(state, ids, routine, states))
+        return list(filter(None, await asyncio.gather(*map(one, meant))))
+
     async def _command(self, command: object, wait: bool = False) -> Json:
         ended: list[Json] = []
         skips: list[Json] = []
@@ -337,33 +390,40 @@ class Operations:
             )
             skips.extend(record for record in tick.trace if record["type"] == "skip")
 
-        with self.driver.listening(note):
+        with self.driver.listening(note) if wait else contextlib.nullcontext():
             answer: Json = await self.driver.command(command)
             if not wait or answer.get("overlapped"):
                 return answer
             await self.driver.until(lambda: not self._under_way(answer))
 
-        def meant(run: Json) -> bool:
-            return bool(
-                run.get("run") == answer["run"] if answer["run"] else run.get("routine") == answer["routine"]
-            )
-
-        runs = self._view.tables.runs
-        # An instance shows what its step asks, too.
-        asked = {
-            name: {"ref": ref, "text": "\n".join([*runs[request.run].loop.changes, request.text])}
-            for ref, request in self._view.tables.requests.items()
-            for name in (request.run, runs[request.run].parent)
-        }
-        unfinished = [
-            reports.run(self._view, run) | {"text": ""} | asked.get(run.id, {}) for run in runs.values()
-        ]
-        if "routine" in answer:
+        field = "run" if answer["run"] else "routine"
+        result = next((run for run in ended if run.get(field) == answer[field]), None)
+        result = result or self._unfinished(answer)
+        if isinstance(command, inputs.Repair):
+            instance = self._view.tables.instances.get(answer["run"])
+            answer["state"] = instance and instance.state
+        elif "routine" in answer:
             view = await self.routine(answer["routine"])
             answer |= {"state": view["state"], "trouble": view["trouble"]}
             if reasons := [skip["reason"] for skip in skips if skip["routine"] == answer["routine"]]:
                 answer["skipped"] = reasons[-1]
-        return answer | {"result": next(filter(meant, (*ended, *unfinished)), None)}
+        return answer | {"result": result}
+
+    def _unfinished(self, answer: Json) -> Json | None:
+        """The run that the answer is about, with what it asks."""
+        state, tables = self._view, self._view.tables
+        runs = (
+            found(tables.runs, answer["run"]) if answer["run"] else tables.first("runs_of", answer["routine"])
+        )
+        if not runs:
+            return None
+        shown = reports.run(state, runs[0]) | {"text": ""}
+        for request in reports.requests_of(state, runs[0].id)[-1:]:
+            shown |= {
+                "ref": request.id,
+                "text": "\n".join([*tables.runs[request.run].loop.changes, request.text]),
+            }
+        return shown
 
     def _under_way(self, answer: Json) -> bool:
         state = self._view

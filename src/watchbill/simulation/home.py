@@ -96,7 +96,7 @@ class SimulatedHome:
 
     def command(self, command: object) -> Any:
         """Gives the engine an input, and returns its answer or raises its refusal."""
-        self._view()
+        self.view()
         self._answers.clear()
         self.simulator.send(command)
         self.advance("0s")
@@ -117,19 +117,19 @@ class SimulatedHome:
         return len(self.records(type, **selection))
 
     def status(self) -> Json:
-        return reports.status(self._view())
+        return reports.status(self.view())
 
     def routine(self, name: str) -> Json:
-        return reports.routine(self._view(), name)
+        return reports.routine(self.view(), name)
 
-    def why(self, name: str, at: str | None = None) -> Json:
+    def why(self, name: str, at: str | None = None, key: str | None = None) -> Json:
         self.advance("0s")
-        return explaining.why(self.simulator, name, at)
+        return explaining.why(self.simulator, name, at, key)
 
     def brief(self) -> Json:
-        return reports.brief(self._view())
+        return reports.brief(self.view())
 
-    def _view(self) -> View:
+    def view(self) -> View:
         self.advance("0s")
         if not self.simulator.tick_now():
             raise Refused("The simulated home is asleep or down. Advance the clock first.")

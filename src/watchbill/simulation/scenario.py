@@ -51,6 +51,9 @@ NEEDS: dict[str, tuple[str, ...]] = {
     "outage": ("span",),
     "reconfigure": ("config",),
     **dict.fromkeys(("pause", "resume", "run", "stop", "approve", "deny", "answer"), ("routine",)),
+    **dict.fromkeys(("replay", "drop"), ("routine",)),
+    "retry": ("routine", "key"),
+    "goto": ("routine", "key", "state"),
     "assign": ("routine", "bot"),
     "emit": ("event",),
     "say": ("bot", "text"),
@@ -68,7 +71,8 @@ class Step(Section):
     do: Annotated[str, AnyCase]
     span: Duration | None = Field(None, alias="for")
     id: str | None = None
-    key: str | None = None
+    key: Annotated[str, Field(coerce_numbers_to_str=True)] | None = None
+    state: str | None = None
     source: str | None = None
     channel: str | None = None
     tools: str | None = None

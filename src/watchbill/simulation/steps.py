@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from datetime import datetime, timedelta
 from email.utils import parseaddr
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 from watchbill.config.home import Config
 from watchbill.config.routines import WATCH_ID
@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
 _OF_THE_WORLD = ("mail", "meeting", "checklist", "outage", "sleep", "crash", "clock")
 _DECISIONS = ("approve", "deny", "answer")
+_REPAIRS: dict[str, Literal["retry", "move", "stop"]] = {"retry": "retry", "goto": "move", "stop": "stop"}
 _SOURCE_TABLES = {"mail": "mail", "meeting": "calendars"}
 
 
@@ -118,6 +119,10 @@ def apply(simulator: "Simulator", step: Step) -> None:
             simulator.send(lambda _: [inputs.SetBusy(bot, max(now + span - simulator.now, timedelta()))])
         case "approve" | "deny" | "answer":
             simulator.send(lambda engine: _decisions(simulator, engine, step))
+        case "replay" | "drop":
+            simulator.send(lambda engine: _for_unhandled(engine, step))
+        case "retry" | "goto" | "stop" if step.key:
+            simulator.send(inputs.Repair(routine, step.key, _REPAIRS[step.do], step.state or ""))
         case _:
             simulator.send(
                 {
@@ -163,6 +168,18 @@ def _meet(simulator: "Simulator", step: Step) -> None:
         calendar[step.id] = Meeting(step.id, step.title, edges[0], edges[1], others, link=step.link)
 
 
+def _for_unhandled(engine: Engine, step: Step) -> list[object]:
+    command = inputs.Replay if step.do == "replay" else inputs.DropEvent
+    unhandled = sorted(
+        engine.view.tables.group("events_unhandled", step.routine), key=lambda each: each.number
+    )
+    return [
+        command(each.id)
+        for each in unhandled
+        if step.event in (None, each.name) and step.key in (None, each.key)
+    ]
+
+
 def _decisions(simulator: "Simulator", engine: Engine, step: Step) -> list[inputs.Resolve]:
     made, routine = simulator.world.decisions, step.routine or ""
     if step.again:
@@ -178,7 +195,10 @@ def _decide(engine: Engine, step: Step) -> list[inputs.Resolve]:
     for request in engine.view.tables.open_requests():
         run = runs[request.run]
         giver = runs.get(run.parent or "", run)
-        if step.routine in (run.routine or run.bot, giver.routine or giver.bot):
+        if any(
+            step.routine == (each.routine or each.bot) and step.key in (None, each.work.key)
+            for each in (run, giver)
+        ):
             if step.do == "deny":
                 return [inputs.Resolve(request.id, "deny", step.text)]
             if request.wants_words:

@@ -94,6 +94,12 @@ class Summary:
             self.lanes[lane_of(record)].messages[record["kind"]] += 1
         elif kind == "run_started" and "step" not in record:
             self._count_as(record["run"], lane_of(record), "unfinished")
+        elif kind == "repair":
+            # It keeps its id, and counts once, as what it came to last.
+            self._unfinished[record["run"]] = lane_of(record), "failed"
+            self._count_as(
+                record["run"], lane_of(record), "stopped" if record["action"] == "stop" else "unfinished"
+            )
         elif kind == "run_ended":
             self._end(record["run"], record)
 

@@ -23,10 +23,46 @@ def instance_status(instance: Json, time: Time) -> str:
     if instance["state"] == "stranded":
         return (
             f"{name} is stranded in {place(instance['stranded_in'])}. "
-            f"Put that back in its workflow, or end it with `watchbill stop {instance['run']}`."
+            f"Put that back in its workflow, or end it with `watchbill stop {instance['run']}`, "
+            "or move it with `watchbill goto`."
         )
     waits = ", or ".join(_waits(instance, time))
     return f"{name} is in {place(instance['chart_state'])}" + (f", and waits {waits}." if waits else ".")
+
+
+def fate_in_words(event: str, answer: Json) -> str:
+    """What became of an event that was emitted or replayed, a line for each routine."""
+    if not answer["copies"]:
+        return (
+            f"{event} with that id was taken before."
+            if answer["duplicate"]
+            else f"Nobody listens for {event}."
+        )
+    # That its instances had no use for it is no news, if it is what starts one.
+    told = {copy["routine"] for copy in answer["copies"] if copy["fate"] != "ignored"}
+    copies = (copy for copy in answer["copies"] if copy["fate"] != "ignored" or copy["routine"] not in told)
+    return "\n".join(_fate(event, copy) for copy in copies)
+
+
+def _fate(event: str, copy: Json) -> str:
+    routine, key, reached = copy["routine"], copy["key"], copy["instances"]
+    name = f"{routine} {key}" if key else routine
+    whom = (
+        name
+        if key
+        else f"{routine} {reached[0]}"
+        if len(reached) == 1
+        else f"{len(reached)} instances of {routine}"
+    )
+    return {
+        "started": f"Started {name}.",
+        "waiting": f"It waits to start {name}. {copy['reason']}",
+        "reached": f"Reached {whom}.",
+        "kept": f"Kept for {name}. {copy['reason']}",
+        "duplicate": f"A duplicate: {name} exists already, so nothing was started.",
+        "unhandled": f"Unhandled by {routine}, and listed as {copy['id']}. {copy['reason']}",
+        "ignored": f"No instance of {name} took {event}: none listens for it now, or no guard held.",
+    }[copy["fate"]]
 
 
 def place(state: str) -> str:
@@ -39,6 +75,8 @@ def _waits(instance: Json, time: Time) -> Iterator[str]:
     for step in steps:
         if step["ref"]:
             yield f"for you at {step['ref']} until {time(step['until'])}"
+        elif step["run"] and step["items"] is not None and not step["until"]:
+            yield f"for {_WORK[step['kind']]} ({step['done']} of {step['items']} items done)"
         elif step["run"] and not step["until"]:
             yield f"for {_WORK[step['kind']]} ({step['run']})"
         elif step["kind"] == "wait":

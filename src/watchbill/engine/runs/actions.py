@@ -200,7 +200,7 @@ def begin_instance(view: View, run: Run, _: Event) -> Outputs:
     trigger, run.work.events = run.work.events[-1]["data"] if run.work.events else None, []
     if run.started is None:
         run.started = view.now
-        yield Record("run_started", {"items": []})
+        yield Record("run_started", {"items": []} | ({"parent": run.parent} if run.parent else {}))
     yield events.Begin(run, trigger)
 
 

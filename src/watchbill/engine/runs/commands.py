@@ -4,7 +4,7 @@ import json
 
 from watchbill.config.fields import parse_id
 from watchbill.engine import events, inputs
-from watchbill.engine.common import must_exist
+from watchbill.engine.common import found, must_exist
 from watchbill.engine.outputs import Perform, Reply
 from watchbill.engine.queries.bots import lately_told
 from watchbill.engine.queries.chiefs import has_confinable_model, room_thread
@@ -78,14 +78,16 @@ def draft_reply(view: View, command: inputs.DraftReply) -> Reply:
 
 
 def stop(view: View, command: inputs.Stop) -> Reply:
-    runs = [run.id for run in view.tables.runs.values() if command.target in (run.id, run.routine)]
-    if not runs:
-        raise Refused(
-            f"{command.target[:80]!r} is not an unfinished run, and has none. See `watchbill runs`."
-        )
+    tables, target = view.tables, command.target
+    runs = [run.id for run in found(tables.runs, target) + tables.runs_of(target)]
+    failed = found(tables.failed_instances, target) + tables.group("failed_of", target)
+    if not (runs or failed):
+        raise Refused(f"{target[:80]!r} is not an unfinished run, and has none. See `watchbill runs`.")
     for run in runs:
         yield events.Stop(run)
-    return {"stopped": runs}
+    for each in failed:
+        yield inputs.Repair(each.run.routine or "", each.run.work.key or each.id, "stop", by=command.by)
+    return {"stopped": runs + [each.id for each in failed]}
 
 
 def activity(view: View, activity: inputs.Activity) -> Reply:

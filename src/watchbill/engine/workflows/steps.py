@@ -99,6 +99,8 @@ def work_succeeded(view: View, step: LiveStep, ended: Ended) -> bool:
 def note_start(view: View, step: LiveStep, start: StartStep) -> Outputs:
     until = step.due or start.expires
     about = tags_of(ref=step.ref, until=until.isoformat() if until else None)
+    about |= {"target": start.declared.content} if step.kind in ("emit", "workflow") else {}
+    about |= {} if step.items is None else {"each": len(step.items)}
     yield Record("step_started", about | {"state": step.node, "kind": step.kind})
 
 

@@ -14,6 +14,7 @@ from watchbill.engine.core import Engine
 from watchbill.engine.inputs import Prune, Start
 from watchbill.errors import StoreError
 from watchbill.service import address
+from watchbill.service.doctor.edits import Edit
 from watchbill.service.doctor.findings import Finding
 from watchbill.service.driver import wall_clock
 from watchbill.store.layout import STORED
@@ -63,8 +64,11 @@ def state(home: Path, config: Config) -> Iterator[Finding]:
 
 def _in_memory(engine: Engine) -> Iterator[Finding]:
     """These ticks are never committed, so the prune is only a rehearsal."""
-    engine.tick(wall_clock(), [Start("look", "doctor")])
+    edit, known = Edit(engine.view), set(engine.view.tables.problems)
+    yield from edit.findings(engine.tick(wall_clock(), [Start("look", "doctor")]).trace)
     for problem in reports.problems(engine.view):
+        if problem["kind"] == "stranded" and problem["id"] not in known:
+            continue
         yield Finding(
             "problems", "warning", problem["text"].removesuffix(problem["fix"]).strip(), problem["fix"]
         )

@@ -1,25 +1,21 @@
 """The handlers of the page's addresses and buttons. Only a button changes anything."""
 
-from collections.abc import Awaitable, Callable
 from contextlib import suppress
 
 from fastapi import Request
-from fastapi.responses import RedirectResponse, Response
+from fastapi.responses import Response
 
 from watchbill.charts import CHARTS
 from watchbill.errors import NotFound
-from watchbill.service.page.drawing import Drawing, draw
+from watchbill.service.page import workflows
+from watchbill.service.page.drawing import draw
 from watchbill.service.page.rendering import path
-from watchbill.service.page.visits import Visit
+from watchbill.service.page.visits import Handler, Visit, go_to
+from watchbill.times import wording
 from watchbill.values import Json
+from watchbill.workflows.reading import reads_trigger
 
-MAX_THREAD_LINES = 200
-
-Handler = Callable[[Visit], Awaitable[Response]]
-
-
-def go_to(address: str, done: str = "") -> Response:
-    return RedirectResponse(f"{address}?done={done}" if done else address, 303)
+MAX_THREAD_LINES, MAX_UNHANDLED = 200, 5
 
 
 async def not_found(_: Request) -> Response:
@@ -52,15 +48,12 @@ async def _mail(visit: Visit) -> Response:
 
 
 async def _approvals(visit: Visit) -> Response:
-    return await visit.show("approvals", approvals=await visit.ask("approvals"))
+    return await visit.show("approvals", approvals=await visit.page_of("approvals"))
 
 
 async def _approval(visit: Visit) -> Response:
     approval = await visit.ask("approval", visit.field("ref"))
-    runs = (await visit.ask("status"))["runs"]
-    asking = (run for run in runs if run.get("ref") == approval["ref"] and run["kind"] != "workflow")
-    thread = next((run["thread"] for run in asking), None)
-    return await visit.show("approval", approval=approval, thread=thread)
+    return await visit.show("approval", approval=approval, thread=approval["thread"])
 
 
 async def _routines(visit: Visit) -> Response:
@@ -70,32 +63,30 @@ async def _routines(visit: Visit) -> Response:
 async def _routine(visit: Visit) -> Response:
     name = visit.field("routine")
     routine = await visit.ask("routine", name)
-    runs = await visit.ask("runs", name) if visit.may("runs") else None
+    spec, workflow = visit.operations.driver.engine.view.specs.get(name), workflows.workflow_of(visit)
+    # Instances have a list of their own, and thousands of them would bury the history.
+    with_instances = bool(workflow or routine["instances"])
+    runs = await visit.ask("runs", name, ended=with_instances) if visit.may("runs") else None
     live = [run for run in runs or () if "outcome" not in run]
+    instances = None
+    if with_instances and visit.may("instances"):
+        filters = {each: visit.field(each) or None for each in ("search", "condition")}
+        instances = await visit.page_of("instances", routine=name, **filters)
     return await visit.show(
         "routine",
         routine=routine,
         why=(await visit.ask("why", name))["lines"] if visit.may("why") else [],
         runs=runs,
+        instances=instances,
+        unhandled=await visit.ask("events", name, "unhandled", limit=MAX_UNHANDLED)
+        if visit.may("events")
+        else [],
+        needs=spec.on if spec and spec.on and workflow and (spec.key or reads_trigger(workflow)) else None,
         drawing=draw(CHARTS["routine"], routine["state"]),
         live=live,
-        drawn=[(run, draw(CHARTS["run"], run["state"])) for run in live if run["kind"] != "workflow"],
-        flows=_flows(visit, name, live),
+        drawn=[(run, draw(CHARTS["run"], run["state"])) for run in live],
+        flows=workflows.flows(workflow, instances.rows if instances else []),
     )
-
-
-def _flows(visit: Visit, name: str, live: list[Json]) -> list[tuple[list[str], Drawing]]:
-    """The routine's workflow, once for each state that has instances."""
-    spec = visit.operations.driver.engine.view.specs.get(name)
-    if not (spec and spec.workflow):
-        return []
-    by_state: dict[str, list[str]] = {}
-    for run in reversed(live):
-        # A reload can have come since the runs were listed.
-        if "chart_state" in run and spec.workflow.can_stand_in(run["chart_state"]):
-            by_state.setdefault(run["chart_state"], []).append(run["run"])
-    chart = spec.workflow.chart
-    return [(names, draw(chart, state)) for state, names in by_state.items()] or [([], draw(chart, None))]
 
 
 async def _thread(visit: Visit) -> Response:
@@ -143,6 +134,16 @@ def _on_routine(operation: str) -> Handler:
     return act
 
 
+async def _stop(visit: Visit) -> Response:
+    name = visit.field("routine")
+    number = (await visit.ask("routine", name))["instances"]
+    if number and visit.may("stop") and not visit.field("confirmed"):
+        question = f"Stop all of {name}?"
+        effect = f"That ends {wording.count(number, 'instance')}, live or failed, and deletes their data."
+        return await workflows.confirm(visit, question, f"{effect} It cannot be undone.", "stop", "Stop all")
+    return await _on_routine("stop")(visit)
+
+
 async def _close(visit: Visit) -> Response:
     await visit.ask("close_problem", visit.field("problem"))
     return go_to("/problems", "close")
@@ -162,11 +163,14 @@ PAGES: dict[str, Handler] = {
     "/routines/{routine}": _routine,
     "/threads/{thread}": _thread,
     "/problems": _problems,
+    **workflows.PAGES,
 }
 BUTTONS: dict[str, Handler] = {
     "/presence": _presence,
     "/problems/{problem}/close": _close,
     **{f"/mail/{name}": _on_mail(name) for name in ("dismiss", "draft")},
     **{f"/approvals/{{ref:path}}/{name}": _deciding(name) for name in ("approve", "deny", "answer")},
-    **{f"/routines/{{routine}}/{name}": _on_routine(name) for name in ("run", "pause", "resume", "stop")},
+    **{f"/routines/{{routine}}/{name}": _on_routine(name) for name in ("run", "pause", "resume")},
+    "/routines/{routine}/stop": _stop,
+    **workflows.BUTTONS,
 }

@@ -52,7 +52,7 @@ def _templates() -> "Environment":
         lstrip_blocks=True,
         auto_reload=False,
     )
-    templates.filters |= {"moment": _moment, "day": _day, "exact": _exact, "host": _host}
+    templates.filters |= {"moment": _moment, "day": _day, "exact": _exact, "compact": _compact, "host": _host}
     templates.globals |= {"path": path, "count": wording.count, "outcome_of": outcome_of}
     return templates
 
@@ -68,6 +68,11 @@ def _day(text: str) -> str:
 def _host(link: str) -> str:
     """Where a browser would really go, whatever stands before an @."""
     return re.split(r"[/\\?#]", link.partition("://")[2])[0].rpartition("@")[2]
+
+
+def _compact(value: object) -> str:
+    """Data on one line."""
+    return _exact(json.dumps(value, ensure_ascii=False))
 
 
 def _exact(value: object) -> str:

@@ -12,10 +12,9 @@ from fastapi import Request, Response
 from watchbill.config.home import ServiceConfig
 from watchbill.errors import InputError, NotFound, Refused, WatchbillError
 from watchbill.service.operations import Operations
-from watchbill.service.page.pages import Handler, go_to
 from watchbill.service.page.rendering import HEADERS, render
 from watchbill.service.page.sessions import SESSION_LASTS, Session, Sessions, link_holds, same
-from watchbill.service.page.visits import Forbidden, Visit
+from watchbill.service.page.visits import Forbidden, Handler, Visit, go_to
 from watchbill.service.rates import Rates
 from watchbill.service.tokens import Tokens
 

@@ -17,8 +17,9 @@ async function follow() {
   const shown = document.querySelector("main[data-changing]");
   if (!shown) return;
   setTimeout(follow, 3000);
-  if (document.hidden) return;
-  const response = await fetch(location.pathname);
+  // Not under the hands of someone who types, chooses or reads unfolded data.
+  if (document.hidden || shown.querySelector(":is(input, select):focus, details[open]")) return;
+  const response = await fetch(location.pathname + location.search);
   const fresh = new DOMParser().parseFromString(await response.text(), "text/html").querySelector("main");
   if (fresh && !fresh.isEqualNode(shown)) shown.replaceWith(fresh);
 }

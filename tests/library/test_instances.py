@@ -1,0 +1,82 @@
+"""Instances and stored events through the library, the fixture and scenario files."""
+
+import asyncio
+
+import pytest
+
+import watchbill
+from tests.support import cli
+from tests.support.invoices import invoice, write_home
+
+
+def test_a_program_finds_repairs_and_addresses_an_instance(tmp_path):
+    async def main():
+        async with watchbill.Home(write_home(tmp_path, "limits.max_waiting_events = 1")).open() as running:
+            for data in (invoice(1), invoice(2, "soon"), {}):
+                await running.emit("sent", data)
+            [live] = await running.instances(key="1")
+            live["data"].clear()
+            assert (await running.instances(key="1"))[0]["data"]["key"] == "1"
+            assert (await running.retry("dunning", "2", wait=True))["result"]["outcome"] == "failed"
+            assert (await running.goto("dunning", "2", "asking", wait=True))["state"] == "asking"
+            assert (await running.webhook("paid", key="2"))["copies"][0]["fate"] == "reached"
+            assert await running.stop("dunning", "1") == {"stopped": [live["id"]], "key": "1"}
+            [event] = await running.events()
+            assert (await running.replay(routine="dunning"))["replayed"][0]["unhandled"]
+            assert await running.drop(event["id"]) == {"dropped": [event["id"]]}
+            await running.emit("paid", key="8")
+            with pytest.raises(watchbill.Overloaded):
+                await running.emit("paid", key="9")
+
+    asyncio.run(main())
+
+
+def test_the_fixture_decides_one_request_among_many(tmp_path):
+    home = watchbill.Simulation(write_home(tmp_path))
+    for number in (1, 2, 3):
+        assert home.emit("sent", invoice(number, "1h"))["copies"][0]["fate"] == "started"
+    home.advance("2h")
+    home.approve(key="2")
+    home.deny(ref=home.instances(key="3")[0]["ref"])
+    assert [(each["key"], each["state"]) for each in home.instances()] == [("1", "asking"), ("2", "resting")]
+    with pytest.raises(AssertionError, match="No request of dunning 2 waits"):
+        home.approve(routine="dunning", key="2")
+
+
+def test_the_fixture_repairs_instances_and_deals_with_unhandled_events(tmp_path):
+    home = watchbill.Simulation(write_home(tmp_path))
+    home.expect("repair", key="1", count=0)
+    for data in (invoice(1, "soon"), {}):
+        home.emit("sent", data)
+    home.retry("dunning", "1")
+    home.goto("dunning", "1", "resting")
+    home.stop("dunning", "1")
+    assert [each["outcome"] for each in home.records("run_ended", key="1")] == ["failed", "failed", "stopped"]
+    home.replay(routine="dunning")
+    home.drop(home.events()[0]["id"])
+    assert home.events() == home.instances() == []
+
+
+def test_a_scenario_addresses_instances_by_key_and_its_summary_counts_each_once(tmp_path, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "200")
+    (write_home(tmp_path) / "day.toml").write_text("""
+duration = "3h"
+config = "watchbill.toml"
+steps = [
+  { at = "1m", do = "emit", event = "sent", data = { id = 1, due = "1h" } },
+  { at = "1m", do = "emit", event = "sent", data = { id = 2, due = "1h" } },
+  { at = "1m", do = "emit", event = "sent", data = { id = 3, due = "soon" } },
+  { at = "1m", do = "emit", event = "sent", data = { id = 4, due = "soon" } },
+  { at = "2m", do = "retry", routine = "dunning", key = 3 },
+  { at = "3m", do = "goto", routine = "dunning", key = 3, state = "end" },
+  { at = "3m", do = "stop", routine = "dunning", key = 4 },
+  { at = "2h", do = "approve", routine = "dunning", key = 2 },
+]
+expect = [{ type = "decision", count = 1 }, { type = "decision", key = "2" }, { type = "repair", count = 3 }]
+""")
+    code, printed, errors = cli.watchbill(
+        None, "simulate", tmp_path / "day.toml", "--html", tmp_path / "x.html"
+    )
+    assert code == 0, errors
+    assert all(part in printed for part in (" 4 runs", "1 done", "1 stopped", "1 in asking", "1 in resting"))
+    assert "failed" not in printed
