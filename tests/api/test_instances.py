@@ -84,6 +84,7 @@ def test_looking_and_waiting_cost_no_more_beside_many_instances_and_events(tmp_p
                 )
                 await asyncio.gather(*(operations.emit("paid", key=f"x{each}") for each in range(number)))
                 await asyncio.gather(*(operations.run("plain") for _ in range(number)))
+                await operations.driver.settle()
 
             async def show(address):
                 assert (await client.get(address)).status_code == 200
@@ -98,10 +99,10 @@ def test_looking_and_waiting_cost_no_more_beside_many_instances_and_events(tmp_p
                 "page": lambda: show("/routines/plain"),
                 "approvals": lambda: show("/approvals"),
                 "run": lambda: operations.run("plain", wait=True),
-                "goto": lambda: operations.goto("dunning", "0", "asking", wait=True),
+                "goto": lambda: operations.goto("dunning", "0", "resting", wait=True),
                 "stop": lambda: operations.stop(next(iter(operations.driver.engine.view.tables.runs))),
             }
-            # The least of several: the first compiles templates, and a commit may need another turn of the loop.
+            # The least of several: the first compiles templates, and the loop's turns vary.
             found = {
                 name: min(lines_run(lambda do=do: runner.run(do())) for _ in range(4))
                 for name, do in work.items()

@@ -2,6 +2,7 @@
 
 from tests.support.invoices import CHART, dunning_home, invoice
 from tests.support.workflows import chart_file, flow_home, in_a_row
+from watchbill.simulation.home import SimulatedHome
 from watchbill.workflows import child, command, notify, wait
 
 
@@ -83,7 +84,7 @@ def test_a_rename_is_not_told_as_an_event(tmp_path):
 def test_a_parent_tells_its_list_and_each_child_its_parent():
     kid = {"on": "never", "workflow": in_a_row(wait("1m"), notify("Hi")), "key": "{trigger}"}
     parent = in_a_row(child("kid", each="trigger", at_once=2))
-    home = flow_home(parent, cron=None, on="go", config={"routines": {"kid": kid}})
+    home = SimulatedHome({"routines": {"kid": kid, "job": {"on": "go", "workflow": parent}}})
     home.do("emit", event="go", data=["a", "b", "c"])
     home.advance("90s")
     assert "It had 3 items for kid." in story(home, "job") and "(2 of 3 items done)" in story(home, "job")

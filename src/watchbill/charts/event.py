@@ -86,7 +86,7 @@ class EventChart(BuiltInChart):
         "record_duplicate": does("Records that it started nothing."),
         "wake_routine": does("Has its routine plan a slot.", "event_waits"),
         "note_run": does("Notes the run that has it."),
-        "note_instance": passes("Notes the instance for the sender's answer."),
+        "note_instance": stores("Notes the instance for the sender's answer."),
         "keep_longer": stores("Waits for as long again."),
         "join_queue_anew": does("Counts as having just come."),
         "list_as_problem": does(
