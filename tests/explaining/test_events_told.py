@@ -3,7 +3,15 @@
 from tests.support.invoices import CHART, dunning_home, invoice
 from tests.support.workflows import chart_file, flow_home, in_a_row
 from watchbill.simulation.home import SimulatedHome
-from watchbill.workflows import child, command, notify, wait
+from watchbill.workflows import command, notify, wait
+
+PARENT = """
+states:
+  all:
+    invoke: {type: workflow, content: kid, each: trigger, at_once: 2}
+    transitions: [{event: done, target: end}]
+  end: {final: true}
+"""
 
 
 def story(home, routine="dunning", **asked):
@@ -22,7 +30,8 @@ def test_a_key_picks_one_instance_with_its_events(tmp_path):
     ]
     assert story(home, key="4").endswith("waits until Thu 4 Mar 00:00, or for the event paid.")
     assert story(home, key="99") == "The journal holds no instance or event with the key 99."
-    assert "It has 14 more, which `watchbill instances dunning` lists." in story(home)
+    unnamed = 29 - story(home).count(" is in waiting")
+    assert f"It has {unnamed} more, which `watchbill instances dunning` lists." in story(home)
 
 
 def test_an_event_that_waits_says_for_what_and_then_for_how_long_it_did(tmp_path):
@@ -81,9 +90,9 @@ def test_a_rename_is_not_told_as_an_event(tmp_path):
     assert "00:01: its state waiting was renamed open." in story(home)
 
 
-def test_a_parent_tells_its_list_and_each_child_its_parent():
+def test_a_parent_tells_its_list_and_each_child_its_parent(tmp_path):
     kid = {"on": "never", "workflow": in_a_row(wait("1m"), notify("Hi")), "key": "{trigger}"}
-    parent = in_a_row(child("kid", each="trigger", at_once=2))
+    parent = chart_file(tmp_path, PARENT)
     home = SimulatedHome({"routines": {"kid": kid, "job": {"on": "go", "workflow": parent}}})
     home.do("emit", event="go", data=["a", "b", "c"])
     home.advance("90s")

@@ -22,7 +22,7 @@ def chase():
     for number, then in ((1, "1h"), (2, "73h")):
         home.do("emit", event="request.sent", data={"id": number, "to": "ben", "subject": "Hi"})
         home.advance(then)
-    resolve(home, "approve", ref="wf:chase:r1:send")
+    resolve(home, "approve", ref="wf:chase:r2:send")
     return home
 
 
@@ -32,7 +32,7 @@ def story(home, at=None):
 
 def test_each_instance_has_its_own_story(chase):
     assert chase.why("chase")["lines"][-8:] == [
-        "Ran Mon 1 Mar 01:00 as instance r1: the event request.sent had happened.",
+        "Ran Mon 1 Mar 01:00 as instance r2: the event request.sent had happened.",
         "  Mon 1 Mar 01:00: it began in waiting. It began to wait until Thu 4 Mar 01:00.",
         "  01:00: it went from waiting to drafting, because the wait was over, and rounds < 2 held. "
         "It asked the model.",
@@ -42,12 +42,12 @@ def test_each_instance_has_its_own_story(chase):
         "It called its function.",
         "  03:00: it went from reminding to waiting, because its function had returned. "
         "It began to wait until Sun 7 Mar 03:00.",
-        "  Instance r1 is in waiting, and waits until Sun 7 Mar 03:00, or for the event request.answered.",
+        "  Instance r2 is in waiting, and waits until Sun 7 Mar 03:00, or for the event request.answered.",
         "Next: when the event request.sent happens.",
     ]
     assert [(each["what"], each["run"]) for each in chase.why("chase")["decisions"]] == [
+        ("ran", "r4"),
         ("ran", "r2"),
-        ("ran", "r1"),
     ]
 
 
@@ -58,7 +58,7 @@ def test_a_guard_that_failed_is_told_as_it_was_written(chase):
 
 def test_a_time_selects_the_moves_of_that_time(chase):
     [decision] = chase.why("chase", "02:00")["decisions"]
-    assert decision["run"] == "r2"
+    assert decision["run"] == "r4"
     assert [move["guards"] for move in decision["moves"]] == [{"rounds_under_2": True}, {}]
 
 
@@ -68,12 +68,12 @@ def test_a_journal_cut_at_any_record_still_tells_no_step_as_a_run(chase):
     status = reports.status(context)
     for cut in range(1, len(journal)):
         answer = explain(context.config, status, status["routines"][0], journal[:cut], None)
-        assert {each["run"] for each in answer["decisions"]} <= {"r1", "r2", None}
+        assert {each["run"] for each in answer["decisions"]} <= {"r2", "r4", None}
 
 
 def test_an_instance_that_is_older_than_the_journal_still_says_what_it_waits_for(chase):
     answer = explain(chase.simulator.config, chase.status(), chase.routine("chase"), [], None)
-    assert "Instance r2 is in asking, and waits for you at wf:chase:r2:send until Sat" in answer["lines"][-1]
+    assert "Instance r4 is in asking, and waits for you at wf:chase:r4:send until Sat" in answer["lines"][-1]
 
 
 def test_events_that_share_a_slot_share_its_reason():

@@ -13,11 +13,12 @@ from temporalio.client import WorkflowExecutionStatus
 from tests.fleet.outside import Outside
 from tests.support.cli import eventually, watchbill
 from tests.support.dovecot import dovecot, letter  # noqa: F401
+from tests.support.invoices import invoice, write_home
 from tests.support.model_server import HANG
 from tests.support.postgres import KEY, PASSWORD, free_port
 from tests.support.temporal import Worker
 from watchbill.fleet import temporal as calls
-from watchbill.fleet.patrol import patrol
+from watchbill.fleet.overdue import wake_overdue_homes
 from watchbill.fleet.workflow import HEARTBEAT_TIMEOUT, WAKES_PER_HISTORY
 
 pytestmark = pytest.mark.fleet
@@ -78,6 +79,26 @@ def test_a_home_is_added_commanded_looked_at_and_removed(outside, file, database
     assert watchbill("fleet:ana", "status").code == 2
     assert database.query("SELECT FROM watchbill.lines WHERE home = %(id)s", id=id) == []
     assert on_workflow(id, lambda it: it.describe()).status == WorkflowExecutionStatus.TERMINATED
+
+
+def test_a_hosted_homes_instances_and_events_are_listed_and_repaired(outside, tmp_path):
+    def do(*words):
+        return watchbill("fleet:ivy", *words, "--json").json()
+
+    fleet("add", "ivy", write_home(tmp_path) / "watchbill.toml", "--trusted").json()
+    for data in (invoice(1), invoice(2, "soon"), {}, {}):
+        watchbill("fleet:ivy", "emit", "sent", "--data", json.dumps(data))
+    assert do("goto", "dunning", "2", "resting")["state"] == "resting"
+    assert do("emit", "paid", "--key", "1")["copies"][0]["fate"] == "reached"
+    assert [each["key"] for each in do("instances")] == ["2"]
+    assert "moved from waiting to resting" in "".join(do("why", "dunning", "--key", "2")["lines"])
+    unhandled = [each["id"] for each in do("events")]
+    assert (len(unhandled), do("drop", "--routine", "dunning"), do("events")) == (
+        2,
+        {"dropped": unhandled},
+        [],
+    )
+    fleet("remove", "ivy", "--force").json()
 
 
 def test_each_home_uses_its_own_secrets_and_none_of_the_workers(outside, file, worker, database):
@@ -168,10 +189,12 @@ def test_a_workflow_that_temporal_lost_is_started_again(outside, file, database,
     eventually(lambda: len([it for it in worker.events("woke") if it["id"] == str(id)]) > 1)
 
 
-def test_a_home_that_overslept_is_listed_as_overdue_and_a_patrol_wakes_it(outside, file, database, worker):
-    async def patrols():
+def test_a_home_that_missed_its_wake_is_listed_as_overdue_and_a_worker_finds_it(
+    outside, file, database, worker
+):
+    async def search_twice():
         client = await calls.connect()
-        return [await patrol(database, client) for _ in range(2)]
+        return [await wake_overdue_homes(database, client) for _ in range(2)]
 
     def listed():
         return next(home for home in fleet("list").json() if home["name"] == "ivy")
@@ -184,7 +207,7 @@ def test_a_home_that_overslept_is_listed_as_overdue_and_a_patrol_wakes_it(outsid
     database.query("UPDATE watchbill.homes SET next_wake = '2001-01-01' WHERE id = %(id)s", id=id)
     assert "overdue" in listed()["trouble"]
     assert database.query("UPDATE watchbill.version SET patrolled = NULL WHERE patrolled < now() RETURNING 1")
-    assert asyncio.run(patrols())[1] == 0
+    assert asyncio.run(search_twice())[1] == 0
     eventually(lambda: listed()["trouble"] is None)
 
 

@@ -50,7 +50,7 @@ def test_instances_are_paged_and_searched_and_their_text_stays_text(owner):
 
 def test_one_instance_is_retried_moved_and_stopped(owner):
     page = owner.press(owner.open("/routines/dunning?condition=failed"), "Retry")
-    assert "it was retried by owner" in page.text
+    assert "it was retried by owner" in owner.open(f"{page.path}?show=why").text
     page = owner.press(page, "Move", state="resting")
     assert (page.lit, "Retry" in page.labels) == (["resting"], False)
     assert "25 instances" in owner.press(page, "Stop").text

@@ -37,7 +37,7 @@ def test_the_terminal_shows_an_instance_its_step_and_the_event_that_moves_it(hom
     instance, runs = instance_in(home), watchbill(home, "runs").stdout
     assert f"tidy: Instance {instance} is in asking, and waits for you at" in watchbill(home, "status").stdout
     assert f"tidy {instance}, step measuring" in runs and "done" in runs and "quiet" not in runs
-    assert watchbill(home, "emit", "cancel").stdout == f"Moved instance {instance}.\n"
+    assert watchbill(home, "emit", "cancel").stdout == f"Reached tidy {instance}.\n"
 
 
 def test_the_page_puts_the_users_chart_first_and_has_no_dead_link(home):

@@ -32,13 +32,12 @@ def flows(workflow: Workflow | None, instances: list[Json]) -> list[tuple[list[s
 async def _instance(visit: Visit) -> Response:
     routine, workflow = visit.field("routine"), workflow_of(visit)
     for instance in await visit.ask("instances", routine, visit.field("instance")):
-        known = workflow is not None
+        # Only on request, since it reads the routine's whole journal.
+        key, asked = instance["key"] or instance["id"], visit.field("show") == "why"
         return await visit.show(
             "instance",
             instance=instance,
-            why=(await visit.ask("why", routine, key=instance["key"] or instance["id"]))["lines"]
-            if known
-            else [],
+            why=(await visit.ask("why", routine, key=key))["lines"] if asked else [],
             flows=flows(workflow, [instance]),
             states=list(workflow.nodes) if workflow else [],
         )
