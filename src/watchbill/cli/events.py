@@ -47,7 +47,7 @@ def events(
     limit: Limit = None,
     as_json: AsJson = False,
 ) -> None:
-    """List the events that are unhandled or wait, each with its data and the reason."""
+    """List the events that are unhandled or wait, and why."""
     from watchbill.cli.printing import print_events
 
     shown, asked = page_for(limit, as_json)

@@ -27,7 +27,7 @@ def instances(
     limit: Limit = None,
     as_json: AsJson = False,
 ) -> None:
-    """List live and failed instances, oldest first, with their data and what each waits for."""
+    """List live and failed instances, and what each waits for."""
     from watchbill.cli.printing import print_instances
 
     shown, asked = page_for(limit, as_json)
