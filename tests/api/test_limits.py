@@ -111,7 +111,12 @@ def test_nesting_up_to_the_limit_and_a_byte_order_mark_are_fine(api):
         ("POST", "/routines/resting/run", {"wait": "no"}, "wait should be a valid boolean."),
         ("POST", "/prune", [], 'The body is not a JSON object. Write it like {"text": "Hello"}.'),
         ("GET", "/runs?limit=few", None, "limit should be a valid integer."),
-        ("GET", "/runs?limt=1", None, "The query has the unknown key 'limt'. It takes routine, limit."),
+        (
+            "GET",
+            "/runs?limt=1",
+            None,
+            "The query has the unknown key 'limt'. It takes routine, limit, ended.",
+        ),
     ],
 )
 def test_a_wrong_argument_gets_one_plain_message(api, method, path, body, message):

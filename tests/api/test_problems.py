@@ -170,7 +170,11 @@ def test_a_webhook_delivery_with_an_id_counts_once_for_its_event(client, header)
 
 def test_webhook_deliveries_without_an_id_all_count(client):
     answers = [client.post("/v1/webhooks/built", json={"build": 17}).json() for _ in range(2)]
-    assert answers == [{"event": "built", "triggered": 1, "duplicate": False}] * 2
+    assert (
+        answers
+        == [{"event": "built", "triggered": 1, "reached": 0, "kept": 0, "unhandled": 0, "duplicate": False}]
+        * 2
+    )
 
 
 def test_an_emitted_event_with_an_id_counts_once(client):

@@ -85,15 +85,15 @@ def test_the_guards_of_a_way_out_read_as_one_condition():
 )
 def test_a_workflow_is_drawn_once_for_each_state_that_has_instances(states, lit, tmp_path, monkeypatch):
     monkeypatch.setenv("PATH", "")
-    run = {"run": "r1", "kind": "workflow", "state": "following", "started": None, "deliveries": []}
+    shown = {"id": "r1", "routine": "cook", "key": None, "condition": "live", "ref": None, "line": ""}
 
-    async def runs(_):
-        return [run | {"chart_state": state} for state in states]
+    async def instances(**_):
+        return [shown | {"state": state, "data": {}, "steps": []} for state in states]
 
     async def look():
         config = {"routines": {"cook": {"every": "24h", "workflow": in_a_row(wait("1h"), wait("1h"))}}}
         async with in_process(tmp_path, config) as (client, app, operations):
-            operations.runs = runs
+            operations.instances = instances
             page.mount(app, operations, Tokens(tmp_path))
             await client.get(page.sign_in_url("", Tokens(tmp_path)))
             return Page(await client.get("/routines/cook"))

@@ -17,7 +17,7 @@ NOW = datetime(2027, 3, 1, tzinfo=UTC)
 
 
 def address_of(pattern, service):
-    return re.sub(r"\{.*\}", service.refs["release"] if "ref" in pattern else "release", pattern)
+    return re.sub(r"\{.*?\}", service.refs["release"] if "ref" in pattern else "release", pattern)
 
 
 @pytest.mark.parametrize("pattern", PAGES)
