@@ -104,7 +104,7 @@ def _is_secret(name: str, value: str) -> bool:
 def learn(config: Config) -> None:
     """Remembers every secret that the config names, since a program may print one before it is first used."""
     scope = _scope.get()
-    tables = (config.models, config.tools, config.mail, config.calendars, config.channels)
+    tables = (config.models, config.tools, config.mail, config.calendars, config.channels, config.webhooks)
     for key, value in (item for table in tables for entry in table.values() for item in entry if item[1]):
         if key == "pass_env":
             pass_on(value)

@@ -15,6 +15,7 @@ from watchbill.config.fields import (
     AnyCase,
     Count,
     Dollars,
+    EventName,
     Hours,
     Id,
     IngestGate,
@@ -31,6 +32,7 @@ from watchbill.config.models import ModelConfig
 from watchbill.config.routines import DEFAULT_WATCH, SCHEDULE_KEYS, WATCH_ID, Grant, RoutineConfig
 from watchbill.config.sources import CalendarConfig, MailConfig
 from watchbill.config.tools import ToolConfig
+from watchbill.config.webhooks import WebhookConfig
 
 CONSOLE = "console"
 App = Annotated[Literal["mail", "calendar"], AnyCase]
@@ -102,6 +104,7 @@ class Config(Section):
     calendars: dict[Id, CalendarConfig] = {}
     channels: dict[Id, ChannelConfig] = Field(default_factory=dict, validate_default=True)
     routines: dict[Id, RoutineConfig] = {}
+    webhooks: dict[EventName, WebhookConfig] = {}
     limits: Limits = Limits()
     service: ServiceConfig = ServiceConfig()
 

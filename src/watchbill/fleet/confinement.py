@@ -18,7 +18,7 @@ ALLOWED = {
     section: frozenset(keys.split())
     for section, keys in {
         "": "timezone me kind morning quiet_hours daily_cost ingest_gate "
-        "models helpers bots tools mail calendars channels routines limits service",
+        "models helpers bots tools mail calendars channels routines webhooks limits service",
         "models": "api model base_url api_key_env price max_output_tokens timeout",
         "helpers": "extract decide",
         "bots": "model instructions assistant chief hidden team reports_to apps tools grant "
@@ -30,6 +30,7 @@ ALLOWED = {
         "routines": "title cron every at on idle timezone jitter expires active_hours catch_up max_late "
         "overlap prompt bot model grant max_cost max_tokens stall time_limit allow_recursive_scheduling "
         "deliver gate sentinel keep_thread checks access retry channels urgent",
+        "webhooks": "signature secret_env old_secret_env",
         "limits": " ".join(Limits.model_fields),  # Numbers and durations alone.
         "service": "host port url allowed_hosts requests_per_minute",
     }.items()
@@ -45,7 +46,7 @@ LOCAL = {
     for does, keys in {
         "runs a command": "command token_command pass_env",
         "imports code": "call adapter gate_call ingest_gate",
-        "reads a file": "api_key_file password_file secret_file ca_file maildir mbox ics",
+        "reads a file": "api_key_file password_file secret_file old_secret_file ca_file maildir mbox ics",
         "reads a file or runs code": "checklist workflow",
     }.items()
     for key in keys.split()

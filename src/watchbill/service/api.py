@@ -3,7 +3,7 @@
 import inspect
 import math
 import time
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Mapping
 from importlib.metadata import version
 from typing import Annotated
 
@@ -14,8 +14,9 @@ from pydantic import BaseModel
 from starlette.requests import ClientDisconnect
 
 from watchbill.config.home import ServiceConfig
+from watchbill.config.webhooks import WebhookConfig
 from watchbill.errors import InputError, NotFound, Refused, WatchbillError
-from watchbill.service.arguments import check_arguments, decode
+from watchbill.service.arguments import check_arguments
 from watchbill.service.endpoints import Endpoint, answer, documented_body, endpoint_for, in_plain_words
 from watchbill.service.middleware import RequestChecks
 from watchbill.service.operations import Operations
@@ -23,6 +24,7 @@ from watchbill.service.rates import Rates
 from watchbill.service.routes import ROUTES, Role
 from watchbill.service.stream import Stream, Streams
 from watchbill.service.tokens import Tokens
+from watchbill.service.webhooks import Signatures, as_sent
 from watchbill.values import Json
 
 _STATUS = ((NotFound, 404), (InputError, 400), (Refused, 409), (WatchbillError, 500))
@@ -32,7 +34,6 @@ _WHO: dict[Role, str] = {
     "member": "the owner, admins and members",
     "webhook": "the owner, admins and the event's webhook tokens",
 }
-_ID_HEADERS = ("webhook-id", "idempotency-key", "x-github-delivery")
 _BEARER = HTTPBearer(scheme_name="bearer", auto_error=False)
 
 
@@ -48,10 +49,13 @@ def build_app(
     def settings() -> ServiceConfig:
         return operations.driver.engine.view.config.service
 
+    def webhooks() -> Mapping[str, WebhookConfig]:
+        return operations.driver.engine.view.config.webhooks
+
     app = FastAPI(title="Watchbill", version=version("watchbill"), docs_url=None, redoc_url=None)
-    app.add_middleware(RequestChecks, settings=settings)
+    app.add_middleware(RequestChecks, settings=settings, signed_events=webhooks)
     app.state.streams = streams = Streams(operations.driver)
-    rates = Rates(clock)
+    rates, signatures = Rates(clock), Signatures(operations.driver.clock)
     made_by_hand: dict[str, tuple[Endpoint, Json]] = {
         "webhook": (_webhook(operations), documented_body({})),
         "stream": (_stream(streams, tokens), {"responses": {"200": {"content": {Stream.media_type: {}}}}}),
@@ -63,7 +67,7 @@ def build_app(
             f"/v1{route.path}",
             endpoint,
             methods=[route.method],
-            dependencies=[Depends(_admission(route.role, tokens, rates, settings))],
+            dependencies=[Depends(_admission(route.role, tokens, rates, settings, webhooks, signatures))],
             name=name,
             operation_id=name,
             summary=first.removesuffix("."),
@@ -90,17 +94,36 @@ def build_app(
 
 
 def _admission(
-    role: Role, tokens: Tokens, rates: Rates, settings: Callable[[], ServiceConfig]
+    role: Role,
+    tokens: Tokens,
+    rates: Rates,
+    settings: Callable[[], ServiceConfig],
+    webhooks: Callable[[], Mapping[str, WebhookConfig]],
+    signatures: Signatures,
 ) -> Callable[..., Awaitable[None]]:
+    def count(name: str | None) -> None:
+        """Once it is known who asks, so that strangers use up nobody's allowance but their own."""
+        limit = settings().requests_per_minute
+        if wait := math.ceil(rates.take(name, limit)):
+            detail = f"That is over {limit:,} requests a minute. Try again in {wait} s."
+            raise HTTPException(429, detail, {"Retry-After": str(wait)})
+
+    async def admit_signed(request: Request, event: str, webhook: WebhookConfig) -> None:
+        sender = None
+        try:
+            request.state.signed = signatures.verify(event, webhook, request.headers, await request.body())
+            sender = f"webhooks.{event}"  # No token's name has a dot.
+        finally:
+            count(sender)
+
     async def admit(
         request: Request, bearer: Annotated[HTTPAuthorizationCredentials | None, Depends(_BEARER)]
     ) -> None:
         caller = tokens.caller(bearer.credentials) if bearer else None
-        # The token is looked up first, so that strangers use up nobody's allowance but their own.
-        limit = settings().requests_per_minute
-        if wait := math.ceil(rates.take(caller.name if caller else None, limit)):
-            detail = f"That is over {limit:,} requests a minute. Try again in {wait} s."
-            raise HTTPException(429, detail, {"Retry-After": str(wait)})
+        if role == "webhook" and not caller and (event := request.path_params["event"]) in webhooks():
+            await admit_signed(request, event, webhooks()[event])
+            return
+        count(caller.name if caller else None)
         if not (bearer and caller):
             detail = "A valid bearer token is needed. The owner's is in the home's file `token`."
             raise HTTPException(401, detail, {"WWW-Authenticate": "Bearer"})
@@ -114,12 +137,11 @@ def _admission(
 def _webhook(operations: Operations) -> Endpoint:
     async def webhook(request: Request, event: str) -> Response:
         """Emits an event from outside the home. The whole body is its data, and its runs are confined."""
-        body = await request.body()
-        is_json = "json" in request.headers.get("content-type", "").lower()
-        text = body.decode("utf-8-sig", errors="surrogateescape")
-        data = None if not text.strip() else decode(text, "The body") if is_json else text
+        sent = getattr(request.state, "signed", None) or as_sent(request.headers, await request.body())
+        if sent.is_ping:
+            return answer({"event": event, "ping": True})
+        data, id = sent.data, sent.id
         check_arguments({"data": data})
-        id = next(filter(None, map(request.headers.get, _ID_HEADERS)), None)
         emitted = await operations.webhook(event, data, id)
         # The routines' names are not an outsider's to know.
         return answer(

@@ -1,7 +1,7 @@
 """Checks the Host header and the body's size of every request, the page's and `/healthz` too."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from urllib.parse import urlsplit
 
 from starlette.datastructures import Headers
@@ -24,13 +24,15 @@ def allow_body(request: Request, size: int) -> None:
 
 
 class RequestChecks:
-    def __init__(self, app: ASGIApp, settings: Callable[[], ServiceConfig]) -> None:
-        self._app, self._settings = app, settings
+    def __init__(
+        self, app: ASGIApp, settings: Callable[[], ServiceConfig], signed_events: Callable[[], Container[str]]
+    ) -> None:
+        self._app, self._settings, self._signed_events = app, settings, signed_events
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
             await self._app(scope, receive, send)
-        elif self._is_for_us(scope):
+        elif self._is_for_us(scope) or self._needs_signature(scope):
             await self._app(scope, _limited(scope, receive), send)
         else:
             detail = "This service does not go by that Host. If it should, add it to service.allowed_hosts."
@@ -45,6 +47,15 @@ class RequestChecks:
         return host is not None and (host["address"] or host["name"]).removesuffix(".") in {
             name.lower().removesuffix(".") for name in (*ours, *settings.allowed_hosts) if name
         }
+
+    def _needs_signature(self, scope: Scope) -> bool:
+        """No site can forge one, so the sender may use a public name that opens nothing else."""
+        path, _, event = scope["path"].rpartition("/")
+        is_signed_route = (scope["method"], path) == (
+            "POST",
+            "/v1/webhooks",
+        ) and event in self._signed_events()
+        return is_signed_route and "authorization" not in Headers(scope=scope)
 
 
 def _limited(scope: Scope, receive: Receive) -> Receive:

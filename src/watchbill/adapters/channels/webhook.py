@@ -1,7 +1,5 @@
 """Posts a message as JSON, signed as the Standard Webhooks specification describes."""
 
-import base64
-import hmac
 import json
 import time
 
@@ -9,11 +7,10 @@ import httpx
 
 from watchbill.adapters.channels.statuses import status_failure
 from watchbill.adapters.secrets import read_secret
+from watchbill.adapters.signatures import standard_key, standard_signature
 from watchbill.adapters.web import seconds_to_wait, tls_context
 from watchbill.config.channels import ChannelConfig
 from watchbill.values import Failure, Message
-
-_ENCODED = "whsec_"
 
 
 class WebhookChannel:
@@ -38,24 +35,13 @@ class WebhookChannel:
             "webhook-timestamp": timestamp,
         }
         if secret := read_secret(self._config.secret_env, self._config.secret_file):
-            signed = f"{message.key}.{timestamp}.".encode() + body
-            signature = base64.b64encode(hmac.digest(_signing_key(secret), signed, "sha256"))
-            headers["webhook-signature"] = f"v1,{signature.decode()}"
+            headers["webhook-signature"] = standard_signature(
+                standard_key(secret), message.key, timestamp, body
+            )
         try:
             return httpx.Request("POST", self._config.webhook, headers=headers, content=body)
         except httpx.InvalidURL:
             raise Failure("The webhook is not a valid address.", remedy="Correct it.") from None
-
-
-def _signing_key(secret: str) -> bytes:
-    if not secret.startswith(_ENCODED):
-        return secret.encode()
-    try:
-        return base64.b64decode(secret.removeprefix(_ENCODED), validate=True)
-    except ValueError:
-        raise Failure(
-            f"The webhook's secret is not base64 after {_ENCODED}.", remedy="Copy the whole secret again."
-        ) from None
 
 
 async def _post(request: httpx.Request) -> None:

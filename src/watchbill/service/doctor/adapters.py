@@ -11,6 +11,7 @@ from urllib.parse import urlsplit
 from watchbill.adapters.deadlines import time_limit
 from watchbill.adapters.programs import in_thread, resolve
 from watchbill.adapters.secrets import read_secret, redact
+from watchbill.adapters.signatures import keys_of
 from watchbill.config.routines import Checklist
 from watchbill.replies import read_reply
 from watchbill.service.connections import Connections
@@ -24,6 +25,8 @@ from watchbill.values import Failure, Message, ModelRequest, Turn
 
 _ASK = "`watchbill doctor --ask-models` asks it for one word."
 _SEND = "`watchbill doctor --send` sends a test message."
+SHORTEST_KEY = 16
+"""Bytes. One signed request is enough to try guesses against."""
 
 
 class Inconclusive(Failure):
@@ -44,6 +47,7 @@ class AdapterChecks:
             ("models", self._model),
             ("tools", self._tools),
             ("channels", self._channel),
+            ("webhooks", self._webhook),
         ):
             yield from (self._finding(table, name, check) for name in getattr(self._config, table))
         for name, spec in self._config.routines.items():
@@ -116,6 +120,25 @@ class AdapterChecks:
         if url := entry.url or read_secret(entry.url_env, None):
             return f"Its URL is a valid one for {await in_thread(_push_service, url)}. {_SEND}"
         return f"Its adapter loads. {_SEND}" if entry.adapter else "It prints to the console."
+
+    async def _webhook(self, event: str) -> str:
+        keys = keys_of(self._config.webhooks[event])
+        if min(map(len, keys)) < SHORTEST_KEY:
+            raise Inconclusive(
+                f"Its secret is under {SHORTEST_KEY} bytes, so it could be guessed.",
+                remedy="Make one with `openssl rand -hex 32`, and give it to the sender too.",
+            )
+        for other, entry in self._config.webhooks.items():
+            try:
+                shared = other != event and set(keys) & set(keys_of(entry))
+            except Failure:  # That is the other's finding.
+                continue
+            if shared:
+                raise Inconclusive(
+                    f"It shares a secret with {other}, so a request for one passes for the other.",
+                    remedy="Give each its own.",
+                )
+        return f"Its secret can be read. Have the sender post to /v1/webhooks/{event}."
 
     async def _routine(self, name: str) -> str:
         spec = self._config.routines[name]
