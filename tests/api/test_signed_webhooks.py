@@ -43,6 +43,11 @@ WEBHOOKS = {
 PUSH, PAID = "/v1/webhooks/push", "/v1/webhooks/invoice.paid"
 
 
+@pytest.fixture
+def anyio_backend():
+    return "asyncio"
+
+
 @pytest.fixture(autouse=True)
 def secrets(monkeypatch):
     monkeypatch.setenv("HUB", GITHUB)
