@@ -50,6 +50,7 @@ class Limits(Section):
     # Workflows
     max_instances: Count = 50_000
     max_workflow_steps: Count = 100
+    guard_timeout: Wait = timedelta(seconds=5)
     # Heartbeats
     deferral_wait: Wait = timedelta(seconds=30)
     max_deferrals: Annotated[int, Field(ge=0), NotASwitch] = 10

@@ -11,6 +11,7 @@ from contextvars import copy_context
 from datetime import UTC, datetime, timedelta
 from typing import Any, Self, TextIO, TypeVar
 
+from watchbill.adapters.watchdog import watched_tick
 from watchbill.config.home import Config
 from watchbill.engine.core import PULSE, Engine, Tick
 from watchbill.engine.effects import Cancel, Effect, ReadCalendar, ReadMail
@@ -170,7 +171,7 @@ class Driver:
 
     async def _tick(self, inputs: list[tuple[object, "asyncio.Future[Any] | None"]]) -> None:
         async with self._committed:
-            tick = self.engine.tick(self.clock(), [given for given, _ in inputs])
+            tick = watched_tick(self.engine, self.clock(), [given for given, _ in inputs])
             if tick.commit and self.mode != "look":
                 await asyncio.wrap_future(
                     self._committer.submit(copy_context().run, self.store.commit, tick.commit)

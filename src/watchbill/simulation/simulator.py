@@ -7,6 +7,7 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
+from watchbill.adapters.watchdog import watched_tick
 from watchbill.config.home import Config
 from watchbill.config.loading import errors_located_in, parse_config, read_toml
 from watchbill.engine.core import Engine, Tick
@@ -111,7 +112,7 @@ class Simulator:
 
     def _tick(self, inputs: list[object]) -> None:
         assert self.engine
-        tick = self.engine.tick(self.now + self.skew, inputs)
+        tick = watched_tick(self.engine, self.now + self.skew, inputs)
         self._engine_moment = tick.next_moment and tick.next_moment - self.skew
         for answer in tick.answers:
             if isinstance(answer, ConfigError):

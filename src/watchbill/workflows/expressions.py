@@ -11,6 +11,7 @@ from statemachine.spec_parser import parse_expr
 
 from watchbill.spelling import suggestion
 from watchbill.values import Json
+from watchbill.workflows.supervision import supervisor
 
 MAX_LENGTH = 500
 _OPERATORS = {"==": "is", "!=": "is_not", "<=": "at_most", ">=": "at_least", "<": "under", ">": "over"}
@@ -73,7 +74,7 @@ def from_function(function: Callable[..., Any]) -> Evaluate:
         optional = each.default is not each.empty or each.kind in (each.VAR_POSITIONAL, each.VAR_KEYWORD)
         if each.name not in wanted and not optional:
             raise ValueError(f"{name} takes {each.name}. It can take only data and now.")
-    return lambda scope: function(**{each: getattr(scope, each) for each in wanted})
+    return lambda scope: supervisor.get()(function, {each: getattr(scope, each) for each in wanted})
 
 
 def from_text(text: str, names: set[str], methods: Mapping[str, Callable[..., Any]]) -> Evaluate:

@@ -14,6 +14,7 @@ from watchbill.values import Failure, Json
 from watchbill.workflows.data import storable
 from watchbill.workflows.expressions import Evaluate, Scope
 from watchbill.workflows.steps import QUESTIONS, TIMERS
+from watchbill.workflows.supervision import Overran
 from watchbill.workflows.workflow import LEAVE, Workflow
 
 FAILED = "failed"
@@ -130,7 +131,8 @@ class Reaction:
                     self._evaluate(guard, lambda scope: bool(self.workflow.guards[guard](scope)), data)
                 )
             except Failure as failure:
-                raise (_Unreadable(failure.cause) if more and data.event_read else failure) from None
+                unread = more and data.event_read and not isinstance(failure, Overran)
+                raise (_Unreadable(failure.cause) if unread else failure) from None
 
         return self.stepper.step(self.instance.state, event, ask)
 
@@ -149,7 +151,7 @@ class Reaction:
     def _evaluate(self, name: str, function: Evaluate, data: Json) -> Any:
         try:
             return function(Scope(data, self.view.now))
-        except KeyboardInterrupt:
+        except (KeyboardInterrupt, Overran):
             raise
         except BaseException as error:
             name = self.workflow.as_written(name)
