@@ -29,9 +29,9 @@ class Home:
 
     def send(self, operation, **arguments):
         """Returns, with the answer still to come, once the command is in the inbox."""
-        rung = threading.Event()
-        answer = self.threads.submit(inbox.send, self.database, self.id, operation, arguments, rung.set)
-        assert rung.wait(30)
+        posted = threading.Event()
+        answer = self.threads.submit(inbox.send, self.database, self.id, operation, arguments, posted.set)
+        assert posted.wait(30)
         return answer
 
     def taken_over(self):

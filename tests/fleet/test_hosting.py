@@ -17,7 +17,7 @@ from tests.support.model_server import HANG
 from tests.support.postgres import KEY, PASSWORD, free_port
 from tests.support.temporal import Worker
 from watchbill.fleet import temporal as calls
-from watchbill.fleet.patrol import patrol
+from watchbill.fleet.overdue import wake_overdue_homes
 from watchbill.fleet.workflow import HEARTBEAT_TIMEOUT, WAKES_PER_HISTORY
 
 pytestmark = pytest.mark.fleet
@@ -168,10 +168,12 @@ def test_a_workflow_that_temporal_lost_is_started_again(outside, file, database,
     eventually(lambda: len([it for it in worker.events("woke") if it["id"] == str(id)]) > 1)
 
 
-def test_a_home_that_overslept_is_listed_as_overdue_and_a_patrol_wakes_it(outside, file, database, worker):
-    async def patrols():
+def test_a_home_that_missed_its_wake_is_listed_as_overdue_and_a_worker_finds_it(
+    outside, file, database, worker
+):
+    async def search_twice():
         client = await calls.connect()
-        return [await patrol(database, client) for _ in range(2)]
+        return [await wake_overdue_homes(database, client) for _ in range(2)]
 
     def listed():
         return next(home for home in fleet("list").json() if home["name"] == "ivy")
@@ -184,7 +186,7 @@ def test_a_home_that_overslept_is_listed_as_overdue_and_a_patrol_wakes_it(outsid
     database.query("UPDATE watchbill.homes SET next_wake = '2001-01-01' WHERE id = %(id)s", id=id)
     assert "overdue" in listed()["trouble"]
     assert database.query("UPDATE watchbill.version SET patrolled = NULL WHERE patrolled < now() RETURNING 1")
-    assert asyncio.run(patrols())[1] == 0
+    assert asyncio.run(search_twice())[1] == 0
     eventually(lambda: listed()["trouble"] is None)
 
 

@@ -29,13 +29,13 @@ JOB = '[routines.job]\nevery = "1h"\nprompt = "Report."\n'
 
 @pytest.fixture
 def database(postgres, monkeypatch):
-    """A new one for each test. Nothing is rung."""
+    """A new one for each test. No wake is requested."""
 
     async def nothing(*_):
         pass
 
     monkeypatch.setattr("watchbill.fleet.temporal.connect", nothing)
-    monkeypatch.setattr("watchbill.fleet.temporal.ring", nothing)
+    monkeypatch.setattr("watchbill.fleet.temporal.request_wake", nothing)
     with postgres.database(postgres.new_database()) as opened:
         yield opened
 

@@ -107,23 +107,23 @@ def test_a_command_whose_worker_is_lost_before_the_commit_is_applied_by_the_next
 
 def test_a_command_that_nobody_takes_in_time_is_never_applied(host, monkeypatch):
     home = host()
-    monkeypatch.setattr(inbox, "PATIENCE", timedelta())
+    monkeypatch.setattr(inbox, "EXPIRY", timedelta())
     with pytest.raises(WatchbillError, match="nothing was changed"):
         home.send("run", routine="job").result(30)
-    # As if its sender had died before it could ring or withdraw.
+    # As if its sender had died before it could request a wake or withdraw it.
     request = json.dumps(["run", {"routine": "job"}])
-    home.store.query(inbox._POST, id=home.id, patience=timedelta(), request=request)
+    home.store.query(inbox._POST, id=home.id, expiry=timedelta(), request=request)
     home.wake()
     assert home.outcomes() == []
 
 
-def test_a_command_whose_doorbell_fails_is_withdrawn(host, database):
-    def ring():
+def test_a_command_is_withdrawn_if_its_wake_cannot_be_requested(host, database):
+    def request_wake():
         raise WatchbillError("Temporal is down.")
 
     home = host()
     with pytest.raises(WatchbillError, match="Nothing was changed"):
-        inbox.send(database, home.id, "run", {"routine": "job"}, ring)
+        inbox.send(database, home.id, "run", {"routine": "job"}, request_wake)
     home.wake()
     assert home.outcomes() == []
 
@@ -164,7 +164,7 @@ def test_a_run_waits_out_an_outage_of_postgres_and_is_not_cut_off(host, outside,
     postgres.start()
     waking.result(60)
     assert (len(outside.prompts), len(outside.messages)) == (1, 1)
-    home.store = PostgresStore(home.database, home.id, patient=lambda: True)
+    home.store = PostgresStore(home.database, home.id, keep_trying=lambda: True)
     assert home.outcomes() == ["notify"] and "restarted" not in home.events()
 
 

@@ -4,6 +4,7 @@ from watchbill.charts.approval import ApprovalChart
 from watchbill.charts.base import BuiltInChart, Chart
 from watchbill.charts.brief import BriefChart, MorningChart
 from watchbill.charts.delivery import DeliveryChart
+from watchbill.charts.fleet import FleetCommandChart
 from watchbill.charts.handover import HandoverChart
 from watchbill.charts.home import BotChart, HomeChart
 from watchbill.charts.incident import FailedThreadChart, IncidentChart, StreakChart
@@ -42,5 +43,6 @@ _DECLARED: tuple[type[BuiltInChart], ...] = (
     LedgerChart,
     BriefChart,
     MorningChart,
+    FleetCommandChart,
 )
 CHARTS = {chart.title: chart for chart in _DECLARED}

@@ -23,7 +23,7 @@ from watchbill.fleet import confinement, inbox, rekeying, temporal, upgrading
 from watchbill.fleet.database import Database
 from watchbill.fleet.guarding import GuardedDriver
 from watchbill.fleet.keys import Keys, Unreadable
-from watchbill.fleet.patrol import OVERDUE
+from watchbill.fleet.overdue import OVERDUE
 from watchbill.fleet.settings import Settings
 from watchbill.fleet.store import PAGE, PostgresStore
 from watchbill.service.driver import wall_clock
@@ -51,10 +51,10 @@ SELECT id, name, trusted, coalesce(held_until > now(), false),
     next_wake AT TIME ZONE 'UTC', trouble, {OVERDUE}
 FROM watchbill.homes WHERE name > %(after)s ORDER BY name LIMIT {PAGE}
 """
-_OVERSLEPT = "It is overdue. Check that Temporal and a worker are up."
+_OVERDUE_TROUBLE = "It is overdue. Check that Temporal and a worker are up."
 
 
-class _Found(NamedTuple):
+class _StoredHome(NamedTuple):
     id: UUID
     key: str
     sealed: bytes
@@ -86,14 +86,14 @@ class Fleet:
     def add(self, name: str, config: Path, secrets: Path | None = None, *, trusted: bool = False) -> None:
         id, settings = uuid4(), _revised(Settings("", {}, trusted, ""), config, secrets)
         _check_name(name)
-        _check(settings, str(config), Snapshot())
+        _check_as_a_wake_would(settings, str(config), Snapshot())
         client = self._temporal
         columns = self._columns(id, settings)
         if not self._database.query(_ADD, name=name, format=current_format(), **columns):
             if self._database.query(_FIND, name=name):
                 raise Refused(f"There is a home {name!r} already. Update it, or choose another name.")
             raise Refused("The fleet's key was changed meanwhile. Run the command again.")
-        self._announce(client, id, name)
+        self._wake_after_change(client, id, name)
 
     def update(
         self, name: str, config: Path | None, secrets: Path | None = None, *, trusted: bool | None = None
@@ -109,12 +109,14 @@ class Fleet:
         settings = _revised(
             settings if trusted is None else replace(settings, trusted=trusted), config, secrets
         )
-        _check_none_lost(before, settings, str(secrets))
-        _check(settings, str(config or f"fleet:{name}"), PostgresStore(self._database, id).load())
+        _check_no_secret_lost(before, settings, str(secrets))
+        _check_as_a_wake_would(
+            settings, str(config or f"fleet:{name}"), PostgresStore(self._database, id).load()
+        )
         client = self._temporal
         if not self._database.query(_UPDATE, revision=found.revision, **self._columns(id, settings)):
             raise Refused(f"{name} was changed meanwhile. Run the command again.")
-        self._announce(client, id, name)
+        self._wake_after_change(client, id, name)
 
     def _columns(self, id: UUID, settings: Settings) -> Json:
         key = rekeying.current_key(self._database, Keys())
@@ -123,9 +125,9 @@ class Fleet:
     def rekey(self, *, old_key_lost: bool = False) -> int:
         return rekeying.rekey(self._database, Keys(), old_key_lost=old_key_lost)
 
-    def _announce(self, client: "Client", id: UUID, name: str) -> None:
+    def _wake_after_change(self, client: "Client", id: UUID, name: str) -> None:
         try:
-            self._runner.run(temporal.ring(client, id))
+            self._runner.run(temporal.request_wake(client, id))
         except WatchbillError as error:
             raise WatchbillError(
                 f"{error} {name} is stored: then run `watchbill fleet wake {name}`."
@@ -144,13 +146,13 @@ class Fleet:
                 "trusted": trusted,
                 "awake": awake,
                 "next_wake": next_wake and f"{next_wake.isoformat()}+00:00",
-                "trouble": json.loads(trouble) if trouble else _OVERSLEPT if overdue else None,
+                "trouble": json.loads(trouble) if trouble else _OVERDUE_TROUBLE if overdue else None,
             }
 
     def wake(self, name: str | None = None) -> int:
         woken = 0
         for id, *_ in self._rows() if name is None else [self._find(name)]:
-            self._runner.run(temporal.ring(self._temporal, id))
+            self._runner.run(temporal.request_wake(self._temporal, id))
             woken += 1
         return woken
 
@@ -168,7 +170,7 @@ class Fleet:
                     f"{name} has messages that are not sent yet, and a move leaves those behind. "
                     f"See `watchbill status --home fleet:{name}`, and wait for them or pass --force."
                 )
-        self._runner.run(temporal.end(self._temporal, id))
+        self._runner.run(temporal.end_workflow(self._temporal, id))
         self._database.query("DELETE FROM watchbill.homes WHERE id = %(id)s", id=id)
 
     def call(self, name: str, operation: str, arguments: Json) -> Any:
@@ -176,22 +178,26 @@ class Fleet:
         found = self._find(name)
         id, settings = found.id, found.settings()
         if ROUTES[operation].method == "GET":
-            return self._runner.run(self._look(id, name, settings, operation, arguments))
+            return self._runner.run(self._read(id, name, settings, operation, arguments))
         client = self._temporal
         return inbox.send(
-            self._database, id, operation, arguments, lambda: self._runner.run(temporal.ring(client, id))
+            self._database,
+            id,
+            operation,
+            arguments,
+            lambda: self._runner.run(temporal.request_wake(client, id)),
         )
 
-    async def _look(self, id: UUID, name: str, settings: Settings, operation: str, arguments: Json) -> Any:
+    async def _read(self, id: UUID, name: str, settings: Settings, operation: str, arguments: Json) -> Any:
         store = PostgresStore(self._database, id)
         with own_secrets(settings.secrets):
             async with GuardedDriver(name, settings, store, "look") as driver:
                 return await getattr(Operations(driver), operation)(**arguments)
 
-    def _find(self, name: str) -> _Found:
+    def _find(self, name: str) -> _StoredHome:
         _check_name(name)
         for row in self._database.query(_FIND, name=name):
-            return _Found(*row)
+            return _StoredHome(*row)
         raise NotFound(f"There is no hosted home {name!r}. See `watchbill fleet list`.")
 
 
@@ -214,7 +220,7 @@ def _revised(settings: Settings, config: Path | None, secrets: Path | None) -> S
     return settings
 
 
-def _check_none_lost(before: dict[str, str], settings: Settings, file: str) -> None:
+def _check_no_secret_lost(before: dict[str, str], settings: Settings, file: str) -> None:
     """A file of secrets replaces them all, and the database may hold the only copy."""
     used = set(_variables(tomllib.loads(settings.config)))
     if lost := ", ".join(sorted(used & before.keys() - settings.secrets.keys())):
@@ -229,8 +235,7 @@ def _variables(table: Json) -> Iterator[str]:
             yield from (str(name).strip() for name in (value if isinstance(value, list) else [value]))
 
 
-def _check(settings: Settings, file: str, state: Snapshot) -> None:
-    """All that a wake would refuse."""
+def _check_as_a_wake_would(settings: Settings, file: str, state: Snapshot) -> None:
     config = settings.parsed(file)
     if not settings.trusted:
         confinement.check_stored(state.tables)

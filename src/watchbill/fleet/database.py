@@ -24,8 +24,8 @@ _DEFAULTS = {"connect_timeout": CONNECT_SECONDS, "keepalives_idle": 10, "tcp_use
 _ALWAYS = {"autocommit": True, "client_encoding": "UTF8", "prepare_threshold": None}
 
 Row = tuple[Any, ...]
-Patience = Callable[[], bool]
-"""Whether to go on waiting for a server that is down."""
+KeepTrying = Callable[[], bool]
+"""Asked after each failed try: whether to go on waiting for a server that is down."""
 
 
 class Unreachable(StoreError):
@@ -54,15 +54,17 @@ class Database:
             open=True,
         )
 
-    def query(self, statement: str, patient: Patience = lambda: False, /, **values: object) -> list[Row]:
-        """With patience it may run twice, as a connection can break after the statement took effect."""
+    def query(
+        self, statement: str, keep_trying: KeepTrying = lambda: False, /, **values: object
+    ) -> list[Row]:
+        """If it keeps trying it may run twice, as a connection can break after the statement took effect."""
         while True:
             try:
                 with self._connection() as connection:
                     cursor = connection.execute(statement, values or None)
                     return cursor.fetchall() if cursor.description is not None else []
             except Unreachable:
-                if not patient():
+                if not keep_trying():
                     raise
                 time.sleep(RETRY_SECONDS)
 

@@ -6,7 +6,8 @@ from datetime import datetime, timedelta
 from uuid import UUID, uuid4
 
 from watchbill.errors import HomeInUse
-from watchbill.fleet.database import Database, Patience
+from watchbill.fleet import command_steps
+from watchbill.fleet.database import Database, KeepTrying
 from watchbill.fleet.settings import Settings
 from watchbill.fleet.store import HELD, PostgresStore, Superseded
 from watchbill.service.retention import SWEEP_EVERY
@@ -18,36 +19,26 @@ HOLD = timedelta(seconds=8)
 It is shorter than the heartbeat timeout, so it never delays a failover.
 """
 
-_CLAIM = """
+_ITS_COMMANDS = "home = (SELECT id FROM held)"
+_CLAIM = f"""
 WITH held AS (
     UPDATE watchbill.homes SET holder = %(holder)s, held_until = now() + %(hold)s
     WHERE id = %(home)s AND (holder IS NULL OR holder = %(holder)s OR held_until < now()) RETURNING *
-), inherited AS (
-    UPDATE watchbill.commands SET request = CASE state WHEN 'taken' THEN request ELSE '' END,
-        state = CASE state WHEN 'taken' THEN 'waiting' ELSE 'cut-off' END
-    WHERE home = (SELECT id FROM held) AND state IN ('taken', 'applied')
-), abandoned AS (
-    DELETE FROM watchbill.commands WHERE home = (SELECT id FROM held)
-        AND state NOT IN ('taken', 'applied') AND expires < now() - interval '1 hour'
-)
+), inherited AS ({command_steps.statement("home_claimed", _ITS_COMMANDS)}
+), abandoned AS ({command_steps.statement("swept", _ITS_COMMANDS)})
 SELECT name, key_id, sealed, revision, now() - swept FROM held
 """
 _RENEW = f"""
 WITH held AS (
     UPDATE watchbill.homes SET held_until = now() + %(hold)s WHERE {HELD}
     RETURNING id, key_id, sealed, revision
-), taken AS (
-    UPDATE watchbill.commands SET state = 'taken'
-    WHERE home = (SELECT id FROM held) AND id <> ALL(%(known)s)
-        AND (state = 'taken' OR state = 'waiting' AND expires > now())
-    RETURNING id, place, request
-)
+), taken AS ({command_steps.statement("wake_polled", _ITS_COMMANDS)})
 SELECT revision, key_id, CASE WHEN revision <> %(revision)s THEN sealed END, taken.id, request
 FROM held LEFT JOIN taken ON true ORDER BY place
 """
 _ANSWER = f"""
-UPDATE watchbill.commands SET state = 'answered', request = '', answer = %(answer)s, expires = now()
-WHERE id = %(id)s AND home = (SELECT id FROM watchbill.homes WHERE {HELD} FOR SHARE)
+WITH held AS (SELECT id FROM watchbill.homes WHERE {HELD} FOR SHARE)
+{command_steps.statement("finished", f"id = %(id)s AND {_ITS_COMMANDS}")}
 """
 _RELEASE = f"""
 UPDATE watchbill.homes SET holder = NULL, held_until = NULL, next_wake = %(next_wake)s, trouble = %(trouble)s
@@ -56,10 +47,10 @@ WHERE {HELD}
 
 
 class HeldStore(PostgresStore):
-    """Making one takes the home from whichever wake had it."""
+    """The store of one wake. Making one claims the home, and takes over an earlier wake's commands."""
 
-    def __init__(self, database: Database, home: UUID, patient: Patience) -> None:
-        super().__init__(database, home, uuid4(), patient)
+    def __init__(self, database: Database, home: UUID, keep_trying: KeepTrying) -> None:
+        super().__init__(database, home, uuid4(), keep_trying)
         if not (rows := self.query(_CLAIM, hold=HOLD)):
             raise HomeInUse("An earlier wake is still at work, or this database has no such home.")
         [(self.name, key, sealed, self.revision, unswept)] = rows
@@ -75,7 +66,7 @@ class HeldStore(PostgresStore):
         return self._settings
 
     def renew(self) -> list[tuple[UUID, str, Json]]:
-        """Brings `settings` up to date, and takes new commands: each one's id, operation and arguments."""
+        """Extends the hold, updates `settings`, and takes new commands, as (id, operation, arguments)."""
         if not (rows := self.query(_RENEW, hold=HOLD, known=self._taken, revision=self.revision)):
             raise Superseded
         self.revision, key, changed = rows[0][:3]
@@ -86,6 +77,7 @@ class HeldStore(PostgresStore):
         return commands
 
     def confirm(self) -> None:
+        """Raises unless this wake still holds the home."""
         if not self.query(f"SELECT FROM watchbill.homes WHERE {HELD}"):
             raise Superseded
 
@@ -93,6 +85,7 @@ class HeldStore(PostgresStore):
         self.query(_ANSWER, id=id, answer=json.dumps(answer))
 
     def release(self, next_wake: datetime | None, trouble: str | None) -> None:
+        """Lets go of the home. `fleet list` shows both values."""
         self.query(_RELEASE, next_wake=next_wake, trouble=trouble and json.dumps(trouble))
 
     def sweep(

@@ -8,7 +8,8 @@ from uuid import UUID
 
 from watchbill.engine.commit import Commit, Snapshot
 from watchbill.errors import StoreError
-from watchbill.fleet.database import Database, Patience, Row
+from watchbill.fleet import command_steps
+from watchbill.fleet.database import Database, KeepTrying, Row
 from watchbill.store.base import LINES_AFTER, check_commit, check_thread_id
 from watchbill.store.migrations import Tables, current_format, migrate
 from watchbill.values import Json
@@ -39,8 +40,7 @@ WITH turn AS (
     FROM turn, json_to_recordset(%(lines)s)
         AS _(log text, place int, at timestamptz, routine text, run text, body text)
 ), applied AS (
-    UPDATE watchbill.commands SET state = 'applied' FROM turn
-    WHERE home = turn.id AND commands.id = ANY(%(commands)s) AND state = 'taken'
+    {command_steps.statement("committed", "home = (SELECT id FROM turn) AND id = ANY(%(commands)s)")}
 )
 SELECT FROM turn
 """
@@ -84,9 +84,13 @@ class PostgresStore:
     """It writes only while the home's holder is its own, and only the tick after the stored one."""
 
     def __init__(
-        self, database: Database, home: UUID, holder: UUID | None = None, patient: Patience = lambda: False
+        self,
+        database: Database,
+        home: UUID,
+        holder: UUID | None = None,
+        keep_trying: KeepTrying = lambda: False,
     ) -> None:
-        self._database, self._patient = database, patient
+        self._database, self._keep_trying = database, keep_trying
         self._ids = {"home": home, "holder": holder}
         self.applying: list[UUID] = []
         """The commands that the next commit marks as applied."""
@@ -95,7 +99,7 @@ class PostgresStore:
         """Documents that were loaded from an older format. The next commit stores them all."""
 
     def query(self, statement: str, **values: object) -> list[Row]:
-        return self._database.query(statement, self._patient, **self._ids, **values)
+        return self._database.query(statement, self._keep_trying, **self._ids, **values)
 
     def load(self) -> Snapshot:
         if not (rows := self.query(_LOAD)):

@@ -13,9 +13,9 @@ from temporalio.runtime import LogForwardingConfig, LoggingConfig, Runtime, Tele
 from temporalio.service import RPCError, RPCStatusCode
 
 from watchbill.errors import InputError, WatchbillError
-from watchbill.fleet.workflow import TASK_QUEUE, HomeWorkflow
+from watchbill.fleet.workflow import TASK_QUEUE, WAKE_SIGNAL, HomeWorkflow
 
-_PATIENCE = timedelta(seconds=10)
+_TIMEOUT = timedelta(seconds=10)
 
 
 class Unreachable(WatchbillError):
@@ -60,19 +60,19 @@ def _explained(*harmless: RPCStatusCode) -> Iterator[None]:
             raise Unreachable(error.status.name.lower().replace("_", " ")) from None
 
 
-async def ring(client: Client, home: UUID) -> None:
-    """Wakes the home, and starts its workflow if it has none."""
+async def request_wake(client: Client, home: UUID) -> None:
+    """Asks Temporal to wake the home now, and starts its workflow if it has none. It does not wait."""
     with _explained():
         await client.start_workflow(
             HomeWorkflow.run,
             str(home),
             id=workflow_id(home),
             task_queue=TASK_QUEUE,
-            start_signal="ring",
-            rpc_timeout=_PATIENCE,
+            start_signal=WAKE_SIGNAL,
+            rpc_timeout=_TIMEOUT,
         )
 
 
-async def end(client: Client, home: UUID) -> None:
+async def end_workflow(client: Client, home: UUID) -> None:
     with _explained(RPCStatusCode.NOT_FOUND):
-        await client.get_workflow_handle(workflow_id(home)).terminate(rpc_timeout=_PATIENCE)
+        await client.get_workflow_handle(workflow_id(home)).terminate(rpc_timeout=_TIMEOUT)

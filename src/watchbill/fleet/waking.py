@@ -29,25 +29,25 @@ POLL_SECONDS = 0.5
 TROUBLE_WAIT = timedelta(minutes=5)
 """Before a home whose config does not load is tried again."""
 
-_answering: ContextVar[UUID | None] = ContextVar("answering", default=None)
+_current_command: ContextVar[UUID | None] = ContextVar("current_command", default=None)
 
 
 class HostedDriver(GuardedDriver):
-    """Adds confinement, commands that are applied once, and a last look at the hold before each effect."""
+    """Adds confinement and the inbox's commands, and checks before each effect that it holds the home."""
 
     def __init__(self, held: HeldStore, clock: Callable[[], datetime]) -> None:
         self._held = held
         super().__init__(held.name, held.settings, held, "wake", clock)
-        self._receipts: dict[object, UUID] = {}
-        """By the future of the input's answer."""
+        self._command_ids: dict[object, UUID] = {}
+        """Of the inputs that wait for a tick, by the future of each one's answer."""
         self._lost: StoreError | None = None
         self._commands: set[asyncio.Task[None]] = set()
 
-    async def attend(self, secrets: dict[str, str], stopping: Callable[[], bool]) -> datetime | None:
-        """Until the home is quiet or the worker stops. Returns when it must be woken again."""
+    async def run_until_quiet(self, secrets: dict[str, str], stopping: Callable[[], bool]) -> datetime | None:
+        """Or until the worker stops. Returns the time at which the home must be woken again."""
         try:
             while not stopping():
-                await self._look_outside(secrets)
+                await self._take_settings_and_commands(secrets)
                 with contextlib.suppress(TimeoutError):
                     async with asyncio.timeout(POLL_SECONDS):
                         if self._commands:
@@ -64,7 +64,7 @@ class HostedDriver(GuardedDriver):
             for task in self._commands:
                 task.cancel()
 
-    async def _look_outside(self, secrets: dict[str, str]) -> None:
+    async def _take_settings_and_commands(self, secrets: dict[str, str]) -> None:
         commands = await in_thread(self._held.renew)
         if self._held.settings is not self._settings:
             was_trusted, self._settings = self._settings.trusted, self._held.settings
@@ -75,11 +75,11 @@ class HostedDriver(GuardedDriver):
             secrets.update(self._settings.secrets)
             await self.reload(config)
         for command in commands:
-            self._commands.add(task := asyncio.create_task(self._answer(*command)))
+            self._commands.add(task := asyncio.create_task(self._run_command(*command)))
             task.add_done_callback(self._commands.discard)
 
-    async def _answer(self, id: UUID, operation: str, arguments: Json) -> None:
-        _answering.set(id)
+    async def _run_command(self, id: UUID, operation: str, arguments: Json) -> None:
+        _current_command.set(id)
         try:
             answer = {"value": await getattr(Operations(self), operation)(**arguments)}
         except Exception as error:
@@ -88,7 +88,7 @@ class HostedDriver(GuardedDriver):
             if not isinstance(error, WatchbillError):
                 log.exception("command_failed", extra={"fields": {"home": self._held.name}})
                 error = WatchbillError(f"The command raised {type(error).__name__}. See the worker's log.")
-            answer = inbox.refusal(error)
+            answer = inbox.error_answer(error)
         try:
             await in_thread(self._held.answer, id, answer)
         except StoreError as error:
@@ -100,8 +100,8 @@ class HostedDriver(GuardedDriver):
         return await super().command(command)
 
     def post(self, given: object, answer: "asyncio.Future[Any] | None" = None) -> None:
-        if answer and (id := _answering.get()) and not isinstance(given, Remember):
-            self._receipts[answer] = id
+        if answer and (id := _current_command.get()) and not isinstance(given, Remember):
+            self._command_ids[answer] = id
         super().post(given, answer)
 
     def _give_up(self, error: StoreError) -> None:
@@ -112,7 +112,9 @@ class HostedDriver(GuardedDriver):
     async def _tick(self, inputs: list[tuple[object, "asyncio.Future[Any] | None"]]) -> None:
         if self._lost:
             raise self._lost
-        self._held.applying = [self._receipts.pop(answer) for _, answer in inputs if answer in self._receipts]
+        self._held.applying = [
+            self._command_ids.pop(answer) for _, answer in inputs if answer in self._command_ids
+        ]
         await super()._tick(inputs)
 
     async def _perform(self, effect: Effect) -> None:
@@ -151,12 +153,12 @@ async def wake(
         secrets = dict(held.settings.secrets)
         with own_secrets(secrets):
             async with await in_thread(HostedDriver, held, clock) as driver:
-                next_wake = await driver.attend(secrets, stopping)
+                next_wake = await driver.run_until_quiet(secrets, stopping)
     except ConfigError as error:
         next_wake, trouble = clock() + TROUBLE_WAIT, str(error)
         log.warning("config_rejected", extra={"fields": {"home": held.name, "cause": trouble}})
         for id, *_ in await in_thread(held.renew):
-            await in_thread(held.answer, id, inbox.refusal(error))
+            await in_thread(held.answer, id, inbox.error_answer(error))
     except Exception as error:
         trouble = (
             str(error) if isinstance(error, WatchbillError) else f"A wake raised {type(error).__name__}."

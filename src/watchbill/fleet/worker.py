@@ -15,7 +15,7 @@ from temporalio.worker import UnsandboxedWorkflowRunner, Worker
 
 from watchbill.adapters.programs import in_thread
 from watchbill.errors import WatchbillError
-from watchbill.fleet import database, guarding, patrol, rekeying, temporal, upgrading
+from watchbill.fleet import database, guarding, overdue, rekeying, temporal, upgrading
 from watchbill.fleet.keys import Keys
 from watchbill.fleet.waking import wake
 from watchbill.fleet.workflow import TASK_QUEUE, HomeWorkflow
@@ -25,11 +25,13 @@ log = logging.getLogger("watchbill")
 
 HEARTBEAT = timedelta(seconds=2)
 RETRY_SECONDS = 2
-PATROL_SECONDS = 60
-"""How often a worker asks whether a patrol is due."""
+OVERDUE_CHECK_SECONDS = 60
+"""How often a worker asks whether it is time to search for overdue homes."""
 
 
 class Wakes:
+    """The activity that a home's workflow calls for each wake."""
+
     def __init__(self, postgres: database.Database, stopping: asyncio.Event) -> None:
         self._postgres, self._stopping = postgres, stopping
 
@@ -61,7 +63,7 @@ async def work(wakes: int, connections: int) -> None:
     stopping, keys = asyncio.Event(), Keys()
     guarding.operator_allows()  # A slip in it would fail every wake.
     with contextlib.closing(database.Database(connections)) as postgres:
-        client = await _reach_both(postgres, keys)
+        client = await _wait_for_servers(postgres, keys)
         for number in (signal.SIGINT, signal.SIGTERM):
             asyncio.get_running_loop().add_signal_handler(number, stopping.set)
         async with Worker(
@@ -78,22 +80,22 @@ async def work(wakes: int, connections: int) -> None:
             graceful_shutdown_timeout=timedelta(seconds=2 * STOP_GRACE),
         ):
             log.info("worker_started", extra={"fields": {"wakes": wakes, "connections": connections}})
-            patrolling = asyncio.create_task(_keep_patrolling(postgres, client))
+            searching = asyncio.create_task(_keep_waking_overdue_homes(postgres, client))
             await stopping.wait()
-            patrolling.cancel()
+            searching.cancel()
 
 
-async def _keep_patrolling(postgres: database.Database, client: Client) -> None:
+async def _keep_waking_overdue_homes(postgres: database.Database, client: Client) -> None:
     while True:
         try:
-            if rung := await patrol.patrol(postgres, client):
-                log.warning("overdue", extra={"fields": {"homes": rung}})
+            if found := await overdue.wake_overdue_homes(postgres, client):
+                log.warning("overdue", extra={"fields": {"homes": found}})
         except WatchbillError as error:
             log.warning("patrol_failed", extra={"fields": {"cause": str(error)}})
-        await asyncio.sleep(PATROL_SECONDS)
+        await asyncio.sleep(OVERDUE_CHECK_SECONDS)
 
 
-async def _reach_both(postgres: database.Database, keys: Keys) -> Client:
+async def _wait_for_servers(postgres: database.Database, keys: Keys) -> Client:
     while True:
         try:
             client = await temporal.connect()

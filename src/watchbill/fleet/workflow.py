@@ -1,4 +1,4 @@
-"""A home's workflow: wake it, sleep until its next moment or the doorbell, and repeat.
+"""A home's workflow: wake it, sleep until its next moment or until a wake is requested, and repeat.
 
 Running workflows are replayed through this code, so a change to it needs `workflow.patched`.
 Their histories hold the home's random id and times, and nothing else.
@@ -11,6 +11,8 @@ from temporalio import workflow
 from temporalio.common import RetryPolicy
 
 TASK_QUEUE = "watchbill"
+WAKE_SIGNAL = "ring"
+"""The histories of running workflows hold this name."""
 WAKES_PER_HISTORY = 50
 HEARTBEAT_TIMEOUT = timedelta(seconds=10)
 LONGEST_WAKE = timedelta(days=30)
@@ -22,16 +24,16 @@ _RETRIES = RetryPolicy(initial_interval=timedelta(seconds=1), maximum_interval=t
 @workflow.defn(name="watchbill.home")
 class HomeWorkflow:
     def __init__(self) -> None:
-        self._rung = False
+        self._wake_requested = False
 
-    @workflow.signal
-    def ring(self) -> None:
-        self._rung = True
+    @workflow.signal(name=WAKE_SIGNAL)
+    def request_wake(self) -> None:
+        self._wake_requested = True
 
     @workflow.run
     async def run(self, home: str) -> None:
         for _ in range(WAKES_PER_HISTORY):
-            self._rung = False
+            self._wake_requested = False
             moment: float | None = await workflow.execute_activity(
                 "wake",
                 home,
@@ -43,8 +45,8 @@ class HomeWorkflow:
             seconds = longest if moment is None else min(moment - workflow.time(), longest)
             if seconds > 0:
                 with contextlib.suppress(TimeoutError):
-                    await workflow.wait_condition(lambda: self._rung, timeout=seconds)
+                    await workflow.wait_condition(lambda: self._wake_requested, timeout=seconds)
             if workflow.info().is_continue_as_new_suggested():
                 break
-        # A history begins with a wake, which answers any ring that this one has not.
+        # A history begins with a wake, which serves any request that came too late for this one.
         workflow.continue_as_new(home)

@@ -1,4 +1,4 @@
-"""Finds homes that have overslept, as after Temporal lost its data, and rings them."""
+"""Finds homes that have missed their wake, as after Temporal lost its data, and requests one for each."""
 
 from datetime import timedelta
 from functools import partial
@@ -25,12 +25,12 @@ SELECT id, name FROM watchbill.homes WHERE name > %(after)s AND {OVERDUE} ORDER 
 """
 
 
-async def patrol(database: Database, client: Client) -> int:
-    """How many it rang. Of all workers, one takes each turn."""
-    rung, after = 0, ""
+async def wake_overdue_homes(database: Database, client: Client) -> int:
+    """How many it found. Every worker calls this, and only one in each period of `EVERY` searches."""
+    found, after = 0, ""
     if await in_thread(partial(database.query, _TAKE_TURN, every=EVERY)):
         while rows := await in_thread(partial(database.query, _FIND, after=after)):
             for id, _ in rows:
-                await temporal.ring(client, id)
-            rung, after = rung + len(rows), rows[-1][1]
-    return rung
+                await temporal.request_wake(client, id)
+            found, after = found + len(rows), rows[-1][1]
+    return found
