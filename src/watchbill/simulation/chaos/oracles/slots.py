@@ -15,6 +15,8 @@ from watchbill.times.parsing import in_utc, zone_named
 
 NEVER, LONG_AGO = datetime.max.replace(tzinfo=UTC), datetime.min.replace(tzinfo=UTC)
 _ACTIVITY = (inputs.Visit, inputs.Say, inputs.Resolve, inputs.Dismiss, inputs.DraftReply)
+_CLOCK_WAS_AHEAD = ("clock_was_wrong", "waits_for_clock", "last_slot_ahead")
+"""The guards under which a routine moves its times back to now."""
 
 
 @dataclass(slots=True)
@@ -89,7 +91,7 @@ class Slots(Oracle):
             self._gone_far_back = False
         self._gone_far_back |= self._latest_time - seen.now > seen.config.limits.clock_error
         for move in seen.moves["routine"] if self._gone_far_back else ():
-            forgets = move["guards"].get("clock_was_wrong") or move["event"] in ("pause", "resume")
+            forgets = any(map(move["guards"].get, _CLOCK_WAS_AHEAD))
             if (forgets or move["guards"].get("planned_too_far")) and move["routine"] in self._accounts:
                 account = self._accounts[move["routine"]]
                 corrected.add(move["routine"])
@@ -194,6 +196,9 @@ class Slots(Oracle):
         for record in seen.records:
             if record["type"] == "skip":
                 used[record["routine"]] += record["slots"]
+                account = self._accounts.get(record["routine"])
+                if account and account.spec.on and record.get("cause") in ("paused", "rescheduled"):
+                    account.may += 1  # The slot is given up, but its events wait and get another.
             elif record["type"] == "check" and record["source"] == "checklist":
                 used[record["routine"]] += 1
         for name, routine in seen.changed.get("routines", {}).items():

@@ -1,0 +1,37 @@
+"""What the `slots` invariant must let pass."""
+
+from pathlib import Path
+
+import pytest
+
+from watchbill.simulation.chaos.plots import Plot
+from watchbill.simulation.chaos.trials import try_plot
+
+PING = {"do": "emit", "event": "ping"}
+PAUSE, RESUME = ({"do": step, "routine": "job"} for step in ("pause", "resume"))
+
+
+def tried(job, steps, takes="1s"):
+    """The violation, and how many runs there were. `steps` is by minute."""
+    table = {
+        "start": "2027-03-01T00:00:00Z",
+        "duration": "1d",
+        "config": {"routines": {"job": job | {"command": ["true"], "stall": "1h"}}},
+        "replies": [{"text": "Done.", "takes": takes}],
+        "steps": [{"at": f"+{minute}m"} | step for minute, step in steps.items()],
+    }
+    trace = []
+    trial = try_plot(Plot(table, Path("plot.toml")), lambda tick: trace.extend(tick.trace))
+    return trial.violation, sum(record["type"] == "run_started" for record in trace)
+
+
+def test_a_routine_keeps_its_grid_if_the_clock_returns_to_shortly_before_it_was_made():
+    ahead, back = {"do": "clock", "ahead": "2d"}, {"do": "clock", "back": "57h"}
+    # Each ping is only there to cause a tick.
+    violation, runs = tried({"every": "5h"}, {1: PAUSE, 2: ahead, 3: PING, 4: back, 5: RESUME, 720: PING})
+    assert (violation, runs > 0) == (None, True)
+
+
+@pytest.mark.parametrize("upset", [{4: {"do": "clock", "back": "2d"}}, {4: PAUSE, 5: RESUME}])
+def test_an_event_whose_queued_slot_is_given_up_gets_another(upset):
+    assert tried({"on": "ping"}, {1: PING, 3: PING} | upset, takes="10m") == (None, 2)
