@@ -235,7 +235,7 @@ class RoutineChart(BuiltInChart):
         "held_by_clock": "the clock was set far back, to before slots that it has had",
         "planned_too_far": "its next slot had been planned under a clock that was ahead",
         "waits_for_clock": "it was waiting for the clock to catch up",
-        "last_slot_ahead": "its last slot lay far ahead of the clock",
+        "last_slot_ahead": "its last slot, or else its creation, lay far ahead of the clock",
         "expired": "it had expired",
         "run_unfinished": "its run was unfinished",
         "replacement_leaves": "the briefing routine that had replaced it was given back",

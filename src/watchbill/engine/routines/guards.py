@@ -277,7 +277,7 @@ def waits_for_clock(view: View, routine: Routine, _: Event) -> bool:
 
 
 def last_slot_ahead(view: View, routine: Routine, _: Event) -> bool:
-    return view.far_ahead(routine.last_slot)
+    return view.far_ahead(routine.last_slot or routine.created)
 
 
 # On and off
