@@ -5,6 +5,7 @@ from watchbill.charts.base import BuiltInChart, Chart
 from watchbill.charts.brief import BriefChart, MorningChart
 from watchbill.charts.delivery import DeliveryChart
 from watchbill.charts.event import EventChart
+from watchbill.charts.fleet import FleetCommandChart
 from watchbill.charts.handover import HandoverChart
 from watchbill.charts.home import BotChart, HomeChart
 from watchbill.charts.incident import FailedThreadChart, IncidentChart, StreakChart
@@ -45,5 +46,6 @@ _DECLARED: tuple[type[BuiltInChart], ...] = (
     LedgerChart,
     BriefChart,
     MorningChart,
+    FleetCommandChart,
 )
 CHARTS = {chart.title: chart for chart in _DECLARED}
