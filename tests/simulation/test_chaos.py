@@ -59,6 +59,18 @@ def test_the_quick_set_meets_the_situations_that_the_invariants_are_about(quick_
         *("catch_up_all", "overlap_queues", "throttle", "backoff", "one_on_at_a_time", "expired"),
         *("over_budget", "daily_cap_reached", "call_above_grant", "answer_unreadable", "stalled"),
         *("call_hands_on", "quiet_hours", "run_picks", "helper_picks", "limit_resets_soon"),
+        *("duplicate", "repair", "items_left", "key_missing", "too_many_waiting"),
+        *(
+            "event replay unhandled>new",
+            "event drop_event unhandled>dropped",
+            "event event_heard held>handled",
+        ),
+        *(
+            "event timer held>unhandled",
+            "event instance_gone held>unhandled",
+            "event ended with-run>unhandled",
+        ),
+        *("order done.shipping shipping>confirming", "order delivered confirming>announcing"),
         "run restarted thinking>queued",
         "run restarted using-tool>parked",
         "source restarted reading>ready",

@@ -4,8 +4,8 @@ from pathlib import Path
 
 import pytest
 
-from watchbill.simulation.chaos.plots import Plot
-from watchbill.simulation.chaos.trials import try_plot
+from watchbill.simulation.chaos.cases import Case
+from watchbill.simulation.chaos.trials import try_case
 
 PING = {"do": "emit", "event": "ping"}
 PAUSE, RESUME = ({"do": step, "routine": "job"} for step in ("pause", "resume"))
@@ -21,7 +21,7 @@ def tried(job, steps, takes="1s"):
         "steps": [{"at": f"+{minute}m"} | step for minute, step in steps.items()],
     }
     trace = []
-    trial = try_plot(Plot(table, Path("plot.toml")), lambda tick: trace.extend(tick.trace))
+    trial = try_case(Case(table, Path("plot.toml")), lambda tick: trace.extend(tick.trace))
     return trial.violation, sum(record["type"] == "run_started" for record in trace)
 
 

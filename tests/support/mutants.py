@@ -34,6 +34,10 @@ class Mutant(NamedTuple):
 MUTANTS = [
     Mutant("routine", "overlap", False, "slots", "left no run and no skip", 0),
     Mutant(run_actions, "put_down_slot", None, "slots", "more slot(s) than fell due", 0),
+    Mutant("event", "run_succeeded", True, "events", "neither handled nor listed", 0),
+    Mutant("event", "key_in_use", True, "events", "it is duplicate", 0),
+    Mutant("seen-event", "has_id", False, "events", "more often than it counts", 0),
+    Mutant("event", "timer_at", None, "settles", "is still held", 0),
     Mutant("mail", "run_picks", False, "mail", "picked as important, and not shown", 1),
     Mutant(watch, "in_ledger", (), "mail", "taken in again", 1),
     Mutant("routine", "one_on_at_a_time", False, "one-briefing", "on together", 0),

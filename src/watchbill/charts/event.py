@@ -38,7 +38,7 @@ class EventChart(BuiltInChart):
     with_run.to(handled, event="ended", cond="run_succeeded")
     with_run.to(unhandled, event="ended", on="note_ending")
 
-    held.to(handled, event="event_heard", cond="has_key", on="note_instance")
+    held.to(handled, event="event_heard", cond="has_key", on="note_receiver")
     held.to(None, event="event_heard", on="note_instance")
     held.to(handled, event="review", unless=["has_key", "still_owed"])
     held.to(None, event="timer", cond="key_in_use", on="keep_longer")
@@ -87,6 +87,7 @@ class EventChart(BuiltInChart):
         "wake_routine": does("Has its routine plan a slot.", "event_waits"),
         "note_run": does("Notes the run that has it."),
         "note_instance": passes("Notes the instance for the sender's answer."),
+        "note_receiver": does("Notes the instance for the sender's answer."),
         "keep_longer": stores("Waits for as long again."),
         "join_queue_anew": does("Counts as having just come."),
         "list_as_problem": does(

@@ -279,6 +279,9 @@ def note_instance(view: View, event: NamedEvent, heard: events.EventHeard) -> No
     event.reached += filter(None, [heard.instance])
 
 
+note_receiver = note_instance
+
+
 def keep_longer(view: View, event: NamedEvent, _: Event) -> None:
     event.kept_until = view.now + view.limits.keep_keyed_events
 

@@ -7,17 +7,20 @@ from watchbill.engine.core import Tick
 from watchbill.engine.effects import Effect
 from watchbill.engine.inputs import Start
 from watchbill.errors import ConfigError
+from watchbill.simulation.chaos.dice import Dice
+from watchbill.simulation.chaos.oracles.events import Events
 from watchbill.simulation.chaos.oracles.evidence import Evidence, Violation
 from watchbill.simulation.chaos.oracles.mail import Mail, OneBriefing
 from watchbill.simulation.chaos.oracles.slots import Slots
 from watchbill.simulation.chaos.oracles.spending import Budgets, Throttle
 from watchbill.simulation.chaos.oracles.work import Work
 from watchbill.simulation.chaos.oracles.writes import Writes
+from watchbill.simulation.chaos.repairs import repairs
 from watchbill.simulation.scenario import Scenario
 from watchbill.simulation.simulator import Simulator
 from watchbill.times import wording
 
-ORACLES = (Slots, Mail, OneBriefing, Writes, Throttle, Budgets, Work)
+ORACLES = (Slots, Events, Mail, OneBriefing, Writes, Throttle, Budgets, Work)
 PATIENCE = timedelta(days=10)
 """Settling has failed once nothing that was unfinished has ended for this long."""
 _LOOK_EVERY = timedelta(hours=2)
@@ -26,11 +29,15 @@ _NAMED = 3
 
 class CheckedSimulator(Simulator):
     def __init__(self, scenario: Scenario, observe: Callable[[Tick], None]) -> None:
+        dice = Dice(scenario.seed, "repairs")
+
         def observe_and_check(tick: Tick) -> None:
             observe(tick)
             self.evidence.take(self.now + self.skew, self._given, tick, self.config)
             for oracle in self._oracles:
                 oracle.ticked()
+            for command in repairs(dice, self.evidence):
+                self.send(command)
 
         super().__init__(scenario, observe_and_check)
         self.evidence = Evidence(self.world, self.config)

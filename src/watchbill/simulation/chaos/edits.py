@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from watchbill.config.home import Config
 from watchbill.simulation.chaos.dice import Dice
 from watchbill.simulation.chaos.homes import CRONS, HELPERS, PERIODS, ZONES
+from watchbill.simulation.chaos.orders import PARCELS
 from watchbill.simulation.simulator import merged
 from watchbill.values import Json
 
@@ -43,7 +44,8 @@ class Editor:
             edits += [{"deliver": dice.one_of(("brief", "message"))}] * (config.kind == "personal")
         # In full, as the routine may have been removed by then.
         yield from ({"routines": {name: keys | edit}} for edit in edits)
-        yield self._toggled("routines", name, keys)
+        if not (self._generated and name == PARCELS):  # A step names it.
+            yield self._toggled("routines", name, keys)
 
     def _of_assistant(self) -> Iterator[Json]:
         config, bots = self._config, self._original.get("bots", {})

@@ -3,6 +3,7 @@
 from datetime import datetime, timedelta
 
 from watchbill.simulation.chaos.dice import Dice
+from watchbill.simulation.chaos.orders import ORDERS, PARCELS
 from watchbill.values import Json
 
 ZONES = ("Europe/Berlin", "America/New_York", "Australia/Lord_Howe", "America/Santiago", "Asia/Kolkata")
@@ -34,6 +35,8 @@ def make_home(dice: Dice, start: datetime, days: int) -> Json:
         routines["beat"] = _schedule(dice, start, days, routines) | _heartbeat(dice, bots)
     if dice.chance(0.3):
         routines["errand"] = _schedule(dice, start, days, routines) | _workflow(dice)
+    if dice.chance(0.5):
+        routines |= _orders(dice)
     model = {"model": "simulated", "price": {"input": 1, "output": 1}}
     return {
         **({"kind": "team"} if team else dice.perhaps(0.3, morning=("08:00", "02:30"))),
@@ -57,7 +60,8 @@ def make_home(dice: Dice, start: datetime, days: int) -> Json:
         # Long waits keep an outage from costing thousands of ticks.
         "limits": {"delivery_max_wait": "3h", "stall": "3m", "deferral_wait": "5m", "max_deferrals": 3}
         | dice.perhaps(0.4, runs_per_day=(1, 2, 3), batch=(2, 5), max_catch_up=(2, 3))
-        | dice.perhaps(0.2, max_waiting_mail=(3, 8), max_instances=(1, 2), approval_expiry=("2h",)),
+        | dice.perhaps(0.2, max_waiting_mail=(3, 8), max_instances=(1, 2), approval_expiry=("2h",))
+        | dice.perhaps(0.15, max_waiting_events=(2, 5), event_batch=(1, 2)),
     }
 
 
@@ -116,6 +120,16 @@ def _workflow(dice: Dice) -> Json:
         "workflow": "watchbill.simulation.chaos.errand:Errand",
         "grant": dice.one_of(_GRANTS[1:]),
         **dice.perhaps(0.5, overlap=["parallel"], max_tokens=(50_000,)),
+    }
+
+
+def _orders(dice: Dice) -> Json:
+    module, key = "watchbill.simulation.chaos.orders", "{trigger.id}"
+    pace = dice.perhaps(0.15, overlap=["queue"], active_hours=_WIDE_HOURS, jitter=["10m"])
+    return {
+        ORDERS: {"on": "order", "workflow": f"{module}:Order", "key": key, **pace},
+        PARCELS: {"on": "parcel", "workflow": f"{module}:Parcel", "key": key},
+        "bookkeeper": {"on": "shipped", "command": ["true"], **dice.perhaps(0.5, retry=[2])},
     }
 
 

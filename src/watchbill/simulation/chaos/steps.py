@@ -10,6 +10,7 @@ from watchbill.errors import ConfigError
 from watchbill.simulation.chaos.dice import Dice
 from watchbill.simulation.chaos.edits import Editor
 from watchbill.simulation.chaos.homes import EVENT, ZONES
+from watchbill.simulation.chaos.orders import is_order
 from watchbill.simulation.crash_points import Point
 from watchbill.values import Json
 
@@ -39,6 +40,8 @@ class StepGenerator:
         self._scatter(1, self._crash, self._command, self._event, self._meeting, self._visit)
         self._scatter(0.4, self._sleep, self._clock, self._outage, self._busy, self._chat, self._assignment)
         self._scatter(1, self._pile_up, self._pile_up)
+        if any(map(is_order, self._config.routines.values())):
+            self._scatter(1, self._order, self._order, self._order)
 
     def add_reloads(self, editor: Editor) -> None:
         moments = [at for at in self._busy_moments if self._dice.chance(0.3)]
@@ -96,8 +99,24 @@ class StepGenerator:
         dice = self._dice
         heard = [spec.on for spec in self._config.routines.values() if spec.on]
         for later in range(0, dice.one_of((1, 1, 100)), 25):
-            keys = dice.perhaps(0.3, confined=[True], data=(1, 2))
+            keys = dice.perhaps(0.3, confined=[True], data=(1, 2), id="abc")
             self._add("emit", later, event=dice.one_of([EVENT, "cancel", *heard, *heard]), **keys)
+
+    def _order(self) -> None:
+        """Keys come round again, a payment may overtake its order, and a sender may repeat itself."""
+        dice = self._dice
+        key = f"o{dice.between(1, 6)}"
+        order = {"lines": list(range(dice.between(0, 3))), **dice.perhaps(0.95, id=[key])}
+        sent: list[Json] = [{"event": "order", "data": order}]
+        sent += [{"event": "paid", "key": key}] * dice.one_of((0, 1, 1, 1, 2))
+        sent += [{"event": "remind", **dice.perhaps(0.3, key=[key])}] * dice.one_of((0, 0, 1))
+        for event in sent:
+            keys = event | dice.perhaps(0.4, id=[f"sent-{len(self._steps)}"], confined=[True])
+            for _ in range(dice.one_of((1, 1, 1, 2))):
+                self._add("emit", dice.one_of((0, 0, 1, 30, dice.between(0, 9 * HOUR))), **keys)
+        if dice.chance(0.4):
+            self._busy_moments.append(self._at + dice.between(0, 2))
+            dice.one_of((self._crash, self._crash, self._sleep, self._command))()
 
     def _outage(self) -> None:
         config = self._config

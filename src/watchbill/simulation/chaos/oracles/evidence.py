@@ -67,6 +67,9 @@ class Evidence:
         kept = self.stored["routines"].get(routine)
         return kept is not None and kept["state"] not in _OFF and routine in self.specs
 
+    def is_child(self, run: str) -> bool:
+        return "parent" in self.stored["runs"].get(run, {})
+
     def owner_of(self, routine: str) -> str:
         owner = self.stored["routines"][routine].get("owner", "")
         return str(owner) if owner in self.config.bots else self.config.proactive_bot

@@ -40,7 +40,7 @@ class Account:
     may: int = 0
     """The fewest and the most slots that are still to be accounted for."""
     prompted: str = ""
-    """Why an `on` or `idle` routine is due, until it has had its slot."""
+    """Why an `idle` routine is due, until it has had its slot."""
 
 
 class Slots(Oracle):
@@ -168,37 +168,34 @@ class Slots(Oracle):
             if isinstance(given, inputs.RunNow) and (account := accounts.get(given.routine)):
                 account.must, account.may = account.must + 1, account.may + 1
                 self._open[given.routine] = account
-            elif isinstance(given, inputs.Emit):
-                self._raise(given.event)
             elif isinstance(given, _ACTIVITY):
                 self._active_at = seen.now
                 for account in accounts.values():
                     if account.spec.idle:
                         self._prompt(account, "the person was active")
-        for record in seen.tick.commit.history if seen.tick.commit else ():
-            if record["type"] == "run" and record["kind"] in ("task", "heartbeat", "watch", "workflow"):
-                good = record["outcome"] in ("quiet", "notify", "act")
-                for ending in ("ended", "succeeded" if good else record["outcome"]):
-                    self._raise(f"{record['routine']}.{ending}")
-
-    def _raise(self, event: str) -> None:
-        for account in self._accounts.values():
-            if account.spec.on == event:
-                self._prompt(account, f"the event {event}")
-                account.prompted *= account.timing is not None
+        for move in seen.moves["event"]:
+            # That each is taken in the end is for the invariant `events`.
+            if move["to"] == "waiting" and (account := accounts.get(move["routine"])):
+                account.may += 1
 
     def _book(self) -> None:
         seen, used = self.seen, Counter[str]()
         for run in seen.born:
-            used[run.get("routine", "")] += "step" not in run
+            used[run.get("routine", "")] += "step" not in run and not seen.is_child(run["run"])
+        repaired = {record["routine"] for record in seen.records if record["type"] == "repair"}
         for move in seen.moves["routine"]:
-            used[move["routine"]] -= move["event"] == "retried"
+            used[move["routine"]] -= move["event"] == "retried" and move["routine"] not in repaired
         for record in seen.records:
             if record["type"] == "skip":
                 used[record["routine"]] += record["slots"]
                 account = self._accounts.get(record["routine"])
-                if account and account.spec.on and record.get("cause") in ("paused", "rescheduled"):
-                    account.may += 1  # The slot is given up, but its events wait and get another.
+                if (
+                    account
+                    and account.spec.on
+                    and account.spec.checklist
+                    and record["reason"] != "empty-checklist"
+                ):
+                    account.may += 1  # The beat is given up, but its events wait and get another.
             elif record["type"] == "check" and record["source"] == "checklist":
                 used[record["routine"]] += 1
         for name, routine in seen.changed.get("routines", {}).items():

@@ -72,6 +72,9 @@ class Budgets(Oracle):
         for born in seen.born:
             giver = self._allowances.get(runs.get(born["run"], {}).get("parent", ""))
             self._allowances[born["run"]] = Allowance(giver, 0, 0, *self._declared(born))
+        for record in seen.records:
+            if record["type"] == "repair":  # It goes on as a new run with the same id.
+                self._allowances.setdefault(record["run"], Allowance(None, 0, 0, *self._declared(record)))
         if not (seen.results or seen.tick.effects):
             return
         today = seen.now.astimezone(seen.zone).date()
