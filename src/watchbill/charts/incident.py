@@ -115,6 +115,7 @@ class FailedThreadChart(BuiltInChart):
     failing.to(None, event="retry", unless="retries_left", on="refuse_spent")
     failing.to(None, event="retry", cond="is_workflow", on="refuse_workflow")
     failing.to(None, event="retry", cond="result_unknown", on="refuse_unknown")
+    failing.to(None, event="retry", cond="events_unlisted", on="refuse_unlisted")
     failing.to(None, event="retry", cond="routine_not_idle", on="refuse_routine")
     failing.to(None, event="retry", on="resume_thread")
 
@@ -131,6 +132,7 @@ class FailedThreadChart(BuiltInChart):
         "retries_left": "it had a retry left",
         "is_workflow": "the run was an instance of a workflow",
         "result_unknown": "the run was cut off, and its result is unknown",
+        "events_unlisted": "an event that the run failed on had been replayed or dropped",
         "routine_not_idle": "its routine was paused, gone, or at work again",
     }
     settings = {
@@ -148,7 +150,7 @@ class FailedThreadChart(BuiltInChart):
         **dict.fromkeys(
             (
                 *("refuse_room", "refuse_running", "refuse_unreported", "refuse_stale"),
-                *("refuse_spent", "refuse_workflow", "refuse_unknown", "refuse_routine"),
+                *("refuse_spent", "refuse_workflow", "refuse_unknown", "refuse_unlisted", "refuse_routine"),
             ),
             passes("Tells the chief why not.", "retry_refused"),
         ),

@@ -71,6 +71,11 @@ def result_unknown(view: View, thread: FailedThread, _: Event) -> bool:
     return thread.failed.id in thread.failed.loop.doubtful
 
 
+def events_unlisted(view: View, thread: FailedThread, _: Event) -> bool:
+    stored = map(view.tables.named_events.get, thread.failed.work.event_ids)
+    return not all(event and event.state == "unhandled" for event in stored)
+
+
 def routine_not_idle(view: View, thread: FailedThread, _: Event) -> bool:
     routine = view.tables.routines.get(thread.failed.routine or "")
     return thread.failed.routine is not None and not (routine and routine.state == "idle")
@@ -124,6 +129,7 @@ refuse_stale = _refusal("That report is stale: a run has succeeded in the thread
 refuse_spent = _refusal("That thread has had its retries. Say what only a person can fix.")
 refuse_workflow = _refusal("A workflow's own chart says what to try again.")
 refuse_unknown = _refusal("Its result is unknown, so only the person may repeat it.")
+refuse_unlisted = _refusal("An event that it failed on has been replayed or dropped since.")
 refuse_routine = _refusal("Its routine is paused, gone, or at work again.")
 
 machine = BuiltIn(FailedThreadChart, FailedThread, globals())

@@ -10,7 +10,7 @@ from watchbill.values import Failure
 
 # fmt: off
 class Slot(Event): due: Due; by_hand: bool
-class Fire(Event): slot: datetime; by_hand: bool = False
+class Fire(Event): slot: datetime; by_hand: bool = False; queued: bool = False
 class Checked(Event): read: ChecklistRead | None = None; failure: Failure | None = None
 class Retry(Event): ...
 class RunEnded(OfRun): ...

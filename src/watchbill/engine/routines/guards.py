@@ -153,7 +153,8 @@ def overlap_queues(view: View, routine: Routine, _: Event) -> bool:
 
 
 def on_event(view: View, routine: Routine, event: Event) -> bool:
-    return view.specs[routine.id].on is not None and type(event) is not events.FireNow
+    asked_for = type(event) is events.FireNow or (type(event) is Fire and event.queued)  # Events never queue.
+    return view.specs[routine.id].on is not None and not asked_for
 
 
 def events_gone(view: View, routine: Routine, _: Event) -> bool:

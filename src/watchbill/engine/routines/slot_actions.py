@@ -95,7 +95,7 @@ def queue_slot(view: View, routine: Routine, fire: Event) -> None:
 
 
 def take_queued_slot(view: View, routine: Routine, _: Event) -> Outputs:
-    yield Fire(routine.queued.pop(0))
+    yield Fire(routine.queued.pop(0), queued=True)
 
 
 def miss_queued_slots(view: View, routine: Routine, _: Event) -> Outputs:
