@@ -21,7 +21,7 @@ def tried(job, steps, takes="1s"):
         "steps": [{"at": f"+{minute}m"} | step for minute, step in steps.items()],
     }
     trace = []
-    trial = try_case(Case(table, Path("plot.toml")), lambda tick: trace.extend(tick.trace))
+    trial = try_case(Case(table, Path("case.toml")), lambda tick: trace.extend(tick.trace))
     return trial.violation, sum(record["type"] == "run_started" for record in trace)
 
 
