@@ -13,6 +13,7 @@ import httpx
 import pytest
 
 from tests.support.api import bearer, refusal
+from tests.support.cli import serving
 from tests.support.driving import Clock
 from watchbill.adapters.secrets import learn, own_secrets, redact
 from watchbill.config.loading import parse_config
@@ -243,3 +244,20 @@ async def test_doctor_finds_a_secret_that_is_missing_malformed_short_or_shared(t
     statuses = [each.status for each in findings if each.subject.startswith("webhooks.")]
     assert statuses == ["ok", "failed", "warning", "warning", "warning", "failed"]
     assert not any(secret in repr(findings) for secret in given.values())
+
+
+def test_a_real_service_takes_one_under_a_public_name_and_keeps_the_secret_nowhere(tmp_path):
+    home = tmp_path / "home"
+    home.mkdir()
+    (home / "watchbill.toml").write_text(
+        'webhooks.push = { signature = "github", secret_env = "HUB" }\n'
+        'routines.build = { on = "push", command = ["true"] }'
+    )
+    sent = from_github(b'{"ref": "main"}')
+    sent["headers"]["Host"] = "hooks.example.com"
+    repeats = []
+    for _ in range(2):
+        with serving(home) as service:
+            repeats.append(httpx.post(service.url + PUSH, **sent, trust_env=False).json()["duplicate"])
+    assert repeats == [False, True]
+    assert not any(GITHUB.encode() in file.read_bytes() for file in home.rglob("*") if file.is_file())

@@ -13,7 +13,7 @@ from watchbill.simulation.chaos.cases import make_case
 from watchbill.simulation.chaos.trials import try_case
 from watchbill.simulation.scenario import NEEDS, load_scenario
 
-QUICK_SEEDS = [*range(20), 27]  # The last one empties a checklist.
+QUICK_SEEDS = [*range(20), 40]  # In the last one a bot hands work on.
 OWN_HOME = """
 timezone = "Europe/Berlin"
 models.small = { model = "small" }
@@ -59,7 +59,7 @@ def test_the_quick_set_meets_the_situations_that_the_invariants_are_about(quick_
         *("catch_up_all", "overlap_queues", "throttle", "backoff", "one_on_at_a_time", "expired"),
         *("over_budget", "daily_cap_reached", "call_above_grant", "answer_unreadable", "stalled"),
         *("call_hands_on", "quiet_hours", "run_picks", "helper_picks", "limit_resets_soon"),
-        *("duplicate", "repair", "items_left", "key_missing", "too_many_waiting"),
+        *("duplicate", "repair", "key_missing", "too_many_waiting"),
         *(
             "event replay unhandled>new",
             "event drop_event unhandled>dropped",

@@ -31,7 +31,9 @@ class Work(Oracle):
         for step in stored["live_steps"].values():
             ends = stored["requests"].get(step["ref"], {}).get("expires") or step.get("due") or step["began"]
             stranded = stored["runs"][step["instance"]]["state"] == "stranded"
-            if not stranded and datetime.fromisoformat(ends) < self.seen.now + _SOON:
+            # A child may mean to wait for long, and its own steps are looked at.
+            follows_child = step["kind"] == "workflow" and any(run in stored["runs"] for run in step["runs"])
+            if not (stranded or follows_child) and datetime.fromisoformat(ends) < self.seen.now + _SOON:
                 yield f"the instance {step['instance']} is still in {step['node']}, since {step['began']}"
         for name, routine in stored["routines"].items():
             if routine.get("run") not in stored["instances"]:
