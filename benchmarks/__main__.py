@@ -6,7 +6,10 @@ import sys
 from benchmarks import report
 
 # The first is not timed, so the idle services can start up beside it.
-NAMES = ("model_week", "quiet_year", "burst", "scale", "store", "age", "quiet_check", "idle")
+NAMES = (
+    *("model_week", "quiet_year", "burst", "steps", "instances"),
+    *("scale", "store", "age", "quiet_check", "idle"),
+)
 
 
 def command(name):

@@ -5,7 +5,6 @@ It exits with 1 if a target is missed.
 """
 
 import argparse
-import os
 import sys
 import tempfile
 import time
@@ -39,11 +38,6 @@ models.small = {{ model = "tiny", base_url = "{model}" }}
 channels.phone.url = "ntfy://{push}/topic?mode=private"
 routines.ask = {{ on = "ask", prompt = "Say hello." }}
 """
-
-
-def processor_seconds(pid):
-    fields = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
-    return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
 
 
 def warm_up(home):
@@ -92,10 +86,10 @@ def main(seconds):
     rows, met = [], True
     with idle_service(connected=False) as plain, idle_service(connected=True) as connected:
         time.sleep(2)
-        before, start = {pid: processor_seconds(pid) for pid in (plain, connected)}, time.monotonic()
+        before, start = {pid: report.processor_seconds(pid) for pid in (plain, connected)}, time.monotonic()
         time.sleep(seconds)
         for name, pid in (("Plain", plain), ("Connected", connected)):
-            percent = 100 * (processor_seconds(pid) - before[pid]) / (time.monotonic() - start)
+            percent = 100 * (report.processor_seconds(pid) - before[pid]) / (time.monotonic() - start)
             resident, peak = report.megabytes(pid), report.megabytes(pid, "VmHWM")
             rows.append([name, f"{resident:.0f} MB", f"{peak:.0f} MB", f"{percent:.2f} %"])
             met &= resident < MAX_MB and percent < MAX_PERCENT

@@ -28,6 +28,11 @@ def megabytes(pid, name="VmRSS"):
     return int(status[name].split()[0]) * 1024 / 1e6
 
 
+def processor_seconds(pid):
+    fields = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
+    return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
+
+
 def at_most(what, factor, most):
     print(f"\n{what}: {factor:.2f}×. It must stay under {most}×: {'met' if factor < most else '**MISSED**'}.")
     return factor < most
