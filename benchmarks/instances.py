@@ -42,7 +42,7 @@ def invoice(number):
 
 
 def fill(home, size):
-    """With the real engine and store, 500 events to a commit. It ends as a crash would, with a log to replay."""
+    """With the real engine and store, 500 events to a commit."""
     (home / FILE_NAME).write_text(CONFIG)
     (home / "dunning.yaml").write_text(CHART)
     with closing(LocalStore(home, write=True)) as store:
@@ -99,7 +99,9 @@ def main():
         for number in range(EVENTS):  # By turns, so that a machine's changing pace falls on both.
             for home in homes:
                 home.replace_one(number)
-        spent = [report.processor_seconds(home.service.pid) - it for home, it in zip(homes, before, strict=True)]
+        spent = [
+            report.processor_seconds(home.service.pid) - it for home, it in zip(homes, before, strict=True)
+        ]
         for home in homes * 5:
             home.pause_and_resume()
         rows = [

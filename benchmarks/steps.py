@@ -13,12 +13,12 @@ import sys
 import tempfile
 import time
 from contextlib import closing, contextmanager
-from datetime import datetime
+from datetime import UTC, datetime
 from pathlib import Path
 from unittest.mock import patch
 
 from benchmarks import report, steps_job
-from tests.support.cli import serving, stored
+from tests.support.cli import serving
 from watchbill.store.local import LocalStore
 
 WORKFLOWS, STEPS, ROUNDS = 1_000, 3, 3
@@ -69,16 +69,16 @@ def last_ending(log, endings):
     raise TimeoutError(f"{endings} runs did not end.")
 
 
-def watchbill(function="call", workflows=WORKFLOWS, period=20):
+def watchbill(function="call", workflows=WORKFLOWS, lead=20):
     """The seconds that one round took, and the processor's. Each workflow is a routine of its own."""
     with scratch() as home:
         (home / "three.yaml").write_text(CHART.replace("FUNCTION", function))
-        declared = f'{{ every = "{period}s", workflow = "three.yaml" }}'
+        due = round(time.time()) + lead
+        declared = f'{{ at = "{datetime.fromtimestamp(due, UTC).isoformat()}", workflow = "three.yaml" }}'
         routines = (f"routines.flow-{number} = {declared}" for number in range(workflows))
-        (home / "watchbill.toml").write_text("\n".join(['limits.min_period = "1s"', *routines]))
+        (home / "watchbill.toml").write_text("\n".join(routines))
         with serving(home) as service, service.log.open() as log:
-            (slot,) = {routine["next_slot"] for routine in stored(home).tables["routines"].values()}
-            due = datetime.fromisoformat(slot).timestamp()
+            assert time.time() < due - 0.1, "The service was not up in time."
             time.sleep(due - time.time() - 0.1)
             before = report.processor_seconds(service.pid)
             ended = last_ending(log, workflows * (STEPS + 1))
@@ -142,7 +142,7 @@ def best_dbos(journal_mode):
 
 
 def main():
-    watchbill("call_if_stored", workflows=100, period=5)
+    watchbill("call_if_stored", workflows=100, lead=8)
     sides = {
         "Watchbill": [watchbill() for _ in range(ROUNDS)],
         "DBOS, SQLite as it comes": best_dbos("DELETE"),
