@@ -1,6 +1,5 @@
 """state.json: a TinyDB database with every document as of one tick. The commit log has what came after."""
 
-import json
 from pathlib import Path
 from typing import cast
 
@@ -35,7 +34,7 @@ class AtomicStorage(Storage):
 
     def read(self) -> Tables:
         if self._tables is None:
-            content = json.loads(self._path.read_bytes())
+            content = disk.decode(self._path.read_bytes())
             # First, as a newer format may have another shape, and must not pass for damage.
             if (stored := content[_HEADER_TABLE]["header"]["format"]) > current_format():
                 raise StoreError(

@@ -3,7 +3,6 @@
 Each is one line: the CRC-32 of its JSON in hex, a space, and the JSON.
 """
 
-import json
 import os
 import re
 from contextlib import suppress
@@ -77,7 +76,7 @@ def read_records(path: Path, tick: int) -> tuple[list[Record], int]:
         body = data[start + 9 : end - 1]
         if data[start : start + 9] != b"%08x " % crc32(body) or not body:
             break
-        records.append(json.loads(body))
+        records.append(disk.decode(body))
         if records[-1]["tick"] != tick + len(records):
             raise _damaged(path, len(records))
         start = end

@@ -5,9 +5,9 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
-from pydantic_core import PydanticSerializationError, to_json, to_jsonable_python
+from pydantic_core import PydanticSerializationError, from_json, to_json, to_jsonable_python
 
 PRIVATE_FILE = 0o600
 PRIVATE_FOLDER = 0o700
@@ -19,6 +19,14 @@ def encode(value: object) -> bytes:
     except PydanticSerializationError:
         # UTF-8 cannot hold a lone surrogate. The slower standard encoder escapes it.
         return json.dumps(value, separators=(",", ":"), default=to_jsonable_python).encode()
+
+
+def decode(data: bytes) -> Any:
+    """Short texts that repeat, such as states and names, share their memory."""
+    try:
+        return from_json(data)
+    except ValueError:
+        return json.loads(data)  # It also reads a lone surrogate.
 
 
 def open_private(path: Path, mode: str) -> IO[bytes]:
