@@ -70,6 +70,8 @@ class BuiltInChart(Chart):
     """What the result of its effect turns into."""
     reviews: ClassVar[tuple[str, ...]] = ()
     """It gets `review` as a tick ends, if any of these charts took a transition in it."""
+    journals_states: ClassVar[bool] = True
+    """Whether a change of state is journaled even if its actions are only bookkeeping."""
     kept_states: ClassVar[tuple[str, ...]] = ()
     """In any other final state, its document is deleted."""
 

@@ -9,6 +9,7 @@ class StepChart(BuiltInChart):
     """Carries out one step of a user's workflow, and hands its ending to the instance."""
 
     title = "workflow-step"
+    journals_states = False  # `step_started` and the instance's own transition say the same.
 
     class live(State.Compound):
         new = State(initial=True)

@@ -156,9 +156,9 @@ class BuiltIn(Machine):
     def _plan(self, step: Step, event: str) -> _Plan:
         declared = [self.chart.actions[action] for action in step.actions]
         saved = not declared or any(action.saved for action in declared)
-        # A saved change of state is always journaled.
         notable = not declared or any(action.journaled for action in declared)
-        journaled = saved and (notable or any(source != target for source, target in step.moves))
+        moved = any(source != target for source, target in step.moves)
+        journaled = saved and (notable or (moved and self.chart.journals_states))
         final, kept = self.is_final(step.state), step.state in self.chart.kept_states
         return _Plan(
             Taken(step.state, saved, journaled, self.title, event, step.moves, step.guards),

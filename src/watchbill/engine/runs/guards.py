@@ -369,6 +369,11 @@ def told_person(view: View, run: Run, _: Event) -> bool:
     return run.told_person
 
 
+def spent_or_wrote(view: View, run: Run, ended: events.Ended) -> bool:
+    other = ended.run
+    return bool(other.cost or other.tokens or other.wrote or other.refused)
+
+
 def routine_deleted(view: View, run: Run, _: Event) -> bool:
     return run.routine not in view.tables.routines
 
