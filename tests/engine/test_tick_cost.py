@@ -80,3 +80,22 @@ def test_a_freed_bot_costs_no_more_with_many_slots_waiting_for_it(tmp_path):
         return cost
 
     assert cost_of_two_turns(10) + 58 > cost_of_two_turns(100)
+
+
+@pytest.mark.parametrize("command", ["pause", "run", "emit"])
+def test_a_command_costs_no_more_beside_many_instances(command, tmp_path):
+    (tmp_path / "waits.yaml").write_text(CHART)
+
+    def cost_beside(number):
+        routines = {"waits": {"on": "begin", "workflow": "waits.yaml"}}
+        home = SimulatedHome({"routines": routines}, folder=tmp_path)
+        for key in range(number):
+            home.do("emit", event="begin", key=f"k{key}")
+        home.do("emit", event="never", key="k0")
+        about = {"event": "never", "key": "k1"} if command == "emit" else {"routine": "waits"}
+        cost = lines_run(lambda: home.do(command, **about))
+        assert len(home.status()["runs"]) == number - 1 + {"pause": 0, "run": 1, "emit": -1}[command]
+        return cost
+
+    cost_beside(3)  # The charts meet each case once.
+    assert cost_beside(3) + 57 > cost_beside(60)

@@ -372,7 +372,7 @@ class RoutineChart(BuiltInChart):
         ),
         "claim_as_new": passes("Sees whether another briefing routine is on.", "claim"),
         "drop_later": passes("Has itself deleted after that.", "drop redeclared"),
-        "drop_routine": does("Deletes its document.", "switched"),
+        "drop_routine": does("Deletes its document.", "switched routine_dropped"),
         "let_go": does("Stands still. The slots that it is owed go along.", "switched"),
         "let_watch_go": does("Stands still. Its backoff goes along.", "switched"),
         "take_arrival": stores("Takes over what the other home knew of it."),

@@ -129,11 +129,13 @@ WIRING = {
         to("mail", "every", RETIME),
         to("meeting", "every", RETIME),
         to("event", "starting_work"),
-        to("run", "instances", "reconfigured"),
         to("problem", "every", "reconfigured"),
         to("brief", "every", "changed"),
         later=True,
         outside=True,
+    ),
+    "routine_dropped": route(
+        "A routine was deleted.", to("run", "instances_of_routine", "reconfigured"), later=True
     ),
     "emitted": given("A named event came. If its id is known, it goes no further.", to("seen-event")),
     "admit": given("A named event is about to be stored.", to("event", "one_per_routine")),

@@ -156,7 +156,7 @@ def held_for_key(view: View, gone: events.InstanceGone) -> list[NamedEvent]:
 
 def to_review(view: View) -> Iterator[NamedEvent]:
     """Each routine's oldest events for all instances, up to the first that stays."""
-    for routine in dict.fromkeys([*view.workflows, *view.with_instances]):
+    for routine in view.tables.values_of("events_held"):
         while oldest := view.tables.first("held_for", f"{routine}/"):
             yield oldest[0]
             if view.tables.holds(oldest[0]):

@@ -1,6 +1,7 @@
 """All documents in memory, and which of them a tick has changed."""
 
-from collections.abc import Callable, Iterable
+from collections import defaultdict
+from collections.abc import Callable
 from functools import cache
 from itertools import islice
 from typing import Any, TypeVar
@@ -82,21 +83,33 @@ class Tables:
         self.seen_events = self.by_name["seen_events"] = dict(
             sorted(load(state.SeenEvent).items(), key=lambda item: item[1].at)
         )
-        self._groups: dict[Group, dict[str, Any]] = {}
-        self._listed: dict[Key, tuple[Group, ...]] = {}
+        self._groups: defaultdict[str, dict[str | None, dict[str, Any]]] = defaultdict(dict)
+        self._listed: defaultdict[str, dict[str, tuple[Group, ...]]] = defaultdict(dict)
+        """Table → id → the groups that list the document."""
         for table in self.by_name.values():
             for document in table.values():
-                self.index(document)
+                if document.indexed:
+                    self.index(document)
 
     def group(self, name: str, value: str | None = None) -> list[Any]:
         """Its documents, in the order in which they joined it."""
-        return list(self._groups.get((name, value), {}).values())
+        members = self._groups[name].get(value)
+        return [*members.values()] if members else []
 
     def first(self, name: str, value: str | None, most: int = 1) -> list[Any]:
-        return list(islice(self._groups.get((name, value), {}).values(), max(most, 0)))
+        members = self._groups[name].get(value)
+        return [*islice(members.values(), max(most, 0))] if members else []
+
+    def last(self, name: str, value: str | None, most: int = 1) -> list[Any]:
+        """The latest to join first."""
+        return [*islice(reversed(self._groups[name].get(value, {}).values()), most)]
 
     def size(self, name: str, value: str | None = None) -> int:
-        return len(self._groups.get((name, value), ()))
+        return len(self._groups[name].get(value, ()))
+
+    def values_of(self, name: str) -> list[Any]:
+        """Those for which the group has documents."""
+        return sorted(self._groups[name], key=str)
 
     def runs_of(self, routine: str | None) -> list[state.Run]:
         """Its unfinished runs, oldest first."""
@@ -113,19 +126,22 @@ class Tables:
         return self.by_name[document.table].get(document.id) is document
 
     def index(self, document: Document) -> None:
-        key = (document.table, document.id)
-        now = document.groups()
-        if now != (before := self._listed.get(key, ())) and self.holds(document):
-            self._unlist(key, [group for group in before if group not in now])
-            for group in now:
-                self._groups.setdefault(group, {})[document.id] = document
-            self._listed[key] = now
+        groups = document.groups()
+        if groups != self._listed[document.table].get(document.id, ()) and self.holds(document):
+            self._list_in(groups, document)
 
-    def _unlist(self, key: Key, groups: Iterable[Group]) -> None:
-        for group in groups:
-            del self._groups[group][key[1]]
-            if not self._groups[group]:
-                del self._groups[group]
+    def _list_in(self, groups: tuple[Group, ...], document: Document) -> None:
+        listed, id = self._listed[document.table], document.id
+        for name, value in listed.pop(id, ()):
+            if (name, value) not in groups:
+                members = self._groups[name][value]
+                del members[id]
+                if not members:
+                    del self._groups[name][value]
+        for name, value in groups:
+            self._groups[name].setdefault(value, {})[id] = document
+        if groups:
+            listed[id] = groups
 
     def save(self, document: Kept) -> Kept:
         """Adds a document, or marks it as changed."""
@@ -139,7 +155,7 @@ class Tables:
     def drop(self, document: Document) -> None:
         key = (document.table, document.id)
         if self.by_name[key[0]].pop(key[1], None):
-            self._unlist(key, self._listed.pop(key, ()))
+            self._list_in((), document)
             self._changed[key] = self.to_retime[key] = None
 
     def take_changes(self) -> dict[str, dict[str, Json | None]]:

@@ -62,10 +62,15 @@ class View:
         personal = self.config.kind == "personal"
         self.briefing = [name for name, spec in self.specs.items() if spec.briefing and personal]
         self.workflows = {name: spec.workflow for name, spec in self.specs.items() if spec.workflow}
-        self.with_instances = [
-            name for name in self.tables.routines if self.tables.size("instances_of", name)
-        ]
-        """As of the last change to a declaration."""
+        self._followers: dict[str, dict[str, None]] = {}
+        """Event name → the routines that may follow it, as of the last change to a declaration."""
+        heard = [(name, set[str]().union(*each.listens.values())) for name, each in self.workflows.items()]
+        for name, routine in self.tables.routines.items():
+            if self.tables.size("instances_of", name):
+                heard.append((name, set(routine.hears)))
+        for name, events in heard:
+            for event in events:
+                self._followers.setdefault(event, {})[name] = None
         self.idlers = [name for name, spec in self.specs.items() if spec.idle]
         self.listeners: dict[str, list[str]] = {}
         """Event name → the routines that it triggers."""
@@ -131,13 +136,12 @@ class View:
 
     def followers_of(self, event: str) -> list[str]:
         """The routines whose workflow has a transition for it, or had one when its instances began."""
-        now = [name for name, workflow in self.workflows.items() if workflow.may_hear(event)]
-        before = [
+        return [
             name
-            for name in self.with_instances
-            if event in getattr(self.tables.routines.get(name), "hears", ())
+            for name in self._followers.get(event, ())
+            if (name in self.workflows and self.workflows[name].may_hear(event))
+            or event in getattr(self.tables.routines.get(name), "hears", ())
         ]
-        return list(dict.fromkeys([*now, *before]))
 
     def other_briefings_on(self, than: str) -> list[Routine]:
         routines = (self.tables.routines.get(name) for name in self.briefing if name != than)

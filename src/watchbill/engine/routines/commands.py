@@ -53,7 +53,7 @@ def resume(view: View, command: inputs.Resume) -> Reply:
 
 def run_now(view: View, command: inputs.RunNow) -> Reply:
     routine, spec = _routine(view, command.routine), view.specs[command.routine]
-    before, runs = routine.run, {run.id for run in view.tables.runs_of(routine.id)}
+    before, earlier = routine.run, view.tables.size("runs_of", routine.id)
     if spec.key and not view.tables.size("events_waiting", routine.id):
         raise InputError(
             f"{routine.id} takes its key from an event. Use `watchbill emit {spec.on} --data …`."
@@ -66,10 +66,9 @@ def run_now(view: View, command: inputs.RunNow) -> Reply:
         )
     if not spec.parallel:
         return answer | {"overlapped": before is not None and not spec.checks}
-    started = [
-        run.id for run in view.tables.runs_of(routine.id) if run.id not in runs and run.kind == "workflow"
-    ]
-    return answer | {"run": started[-1] if started else None, "overlapped": not started}
+    new = view.tables.last("runs_of", routine.id, max(0, view.tables.size("runs_of", routine.id) - earlier))
+    started = next((run.id for run in new if run.kind == "workflow"), None)
+    return answer | {"run": started, "overlapped": not started}
 
 
 def declare(view: View, command: inputs.Declare) -> Reply:

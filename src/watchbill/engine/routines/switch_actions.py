@@ -122,7 +122,7 @@ def drop_later(view: View, routine: Routine, _: Event) -> Outputs:
 
 
 def drop_routine(view: View, routine: Routine, _: Event) -> Outputs:
-    yield from (Order.FORGET, Switched())
+    yield from (Order.FORGET, Switched(), events.RoutineDropped(routine.id))
 
 
 # Changing hands

@@ -4,7 +4,7 @@ import json
 
 from watchbill.config.fields import parse_id
 from watchbill.engine import events, inputs
-from watchbill.engine.common import must_exist
+from watchbill.engine.common import found, must_exist
 from watchbill.engine.outputs import Perform, Reply
 from watchbill.engine.queries.bots import lately_told
 from watchbill.engine.queries.chiefs import has_confinable_model, room_thread
@@ -78,7 +78,9 @@ def draft_reply(view: View, command: inputs.DraftReply) -> Reply:
 
 
 def stop(view: View, command: inputs.Stop) -> Reply:
-    runs = [run.id for run in view.tables.runs.values() if command.target in (run.id, run.routine)]
+    runs = [
+        run.id for run in (*found(view.tables.runs, command.target), *view.tables.runs_of(command.target))
+    ]
     if not runs:
         raise Refused(
             f"{command.target[:80]!r} is not an unfinished run, and has none. See `watchbill runs`."

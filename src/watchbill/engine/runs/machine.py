@@ -33,6 +33,10 @@ def instances(view: View, _: Event) -> list[Run]:
     return found(view.tables.runs, *view.tables.instances)
 
 
+def instances_of_routine(view: View, dropped: events.For) -> list[Run]:
+    return found(view.tables.runs, *(each.id for each in view.tables.group("instances_of", dropped.to)))
+
+
 def parent(view: View, ended: events.Ended) -> list[Run]:
     return found(view.tables.runs, ended.run.parent)
 
@@ -51,10 +55,10 @@ def waiting_for_bot(view: View, offer: events.For) -> list[Run]:
 
 def waiting_for_room(view: View, _: Event) -> Iterator[Run]:
     """In the order in which they came, until the room is taken."""
-    for run in view.tables.group("waiting_for_room"):
+    for _turn in range(view.tables.size("waiting_for_room")):
         if view.tables.size("executing") >= view.limits.max_running:
             return
-        yield run
+        yield from view.tables.first("waiting_for_room", None)
 
 
 def tags(view: View, run: Run) -> Json:

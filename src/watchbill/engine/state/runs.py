@@ -175,7 +175,9 @@ class Run(Document):
         return can_shrink and failure is not None and failure.kind == "too_long"
 
     def groups(self) -> tuple[Group, ...]:
-        groups: list[Group] = [("runs_of", self.routine), ("runs_for", self.work.reader)]
+        groups: list[Group] = [("runs_of", self.routine)]
+        if self.work.reader:
+            groups.append(("runs_for", self.work.reader))
         if self.parent:
             groups.append(("children", self.parent))
         if self.timing.working_since:
