@@ -9,6 +9,8 @@ from watchbill.values import Json
 class Snapshot:
     tick: int = 0
     tables: dict[str, dict[str, Json]] = field(default_factory=dict)
+    single_use: bool = field(default=False, compare=False)
+    """Whether an engine may empty it as it loads. A store says so of what it read for its writer's start."""
 
 
 @dataclass(slots=True)

@@ -53,7 +53,7 @@ class Tick:
 
 class Engine:
     def __init__(self, config: Config, snapshot: Snapshot) -> None:
-        self.view = View(config, Tables(snapshot))
+        self.view = View(config, Tables(snapshot, use_up=snapshot.single_use))
         self._loop = Loop(self.view, MACHINES, COMMANDS)
         self._number = snapshot.tick
         self._agenda = Agenda()

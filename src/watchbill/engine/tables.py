@@ -33,7 +33,8 @@ def decode(kind: type[Kept], encoded: Json) -> Kept:
 
 
 class Tables:
-    def __init__(self, snapshot: Snapshot) -> None:
+    def __init__(self, snapshot: Snapshot, *, use_up: bool = False) -> None:
+        """`use_up` empties the snapshot as it goes, so that a large state is not in memory twice."""
         self.by_name: dict[str, dict[str, Any]] = {}
         self._changed: dict[Key, Document | None] = {}
         self.to_retime: dict[Key, None] = {}
@@ -41,9 +42,10 @@ class Tables:
 
         def load(kind: type[Kept]) -> dict[str, Kept]:
             stored = snapshot.tables.get(kind.table, {})
+            take = stored.pop if use_up else stored.__getitem__
             try:
                 # Sorted, so that what the engine does never depends on a store's order.
-                table = {key: decode(kind, stored[key]) for key in sorted(stored, key=lambda k: (len(k), k))}
+                table = {key: decode(kind, take(key)) for key in sorted(stored, key=lambda k: (len(k), k))}
             except ValidationError as error:
                 detail = error.errors()[0]
                 raise StoreError(

@@ -12,9 +12,10 @@ from watchbill.errors import StoreError
 from watchbill.store import disk
 from watchbill.store.layout import HOW_TO_RECOVER
 from watchbill.store.migrations import Tables, current_format
+from watchbill.values import Json
 
 _HEADER_TABLE = "_store"
-_TABLES = TypeAdapter(Tables)
+_TABLE = TypeAdapter(dict[str, Json])
 
 
 class _Header(BaseModel):
@@ -41,14 +42,18 @@ class AtomicStorage(Storage):
                     f"{self._path} has format {stored}, and this version reads up to {current_format()}. "
                     "Upgrade Watchbill."
                 )
-            self._tables = _TABLES.validate_python(content)
+            # One table at a time, since checking it makes a copy.
+            self._tables = {name: _TABLE.validate_python(content.pop(name)) for name in list(content)}
         return self._tables
 
     def write(self, data: Tables) -> None:
         self._tables = data
 
     def save(self) -> None:
-        disk.replace(self._path, disk.encode(self._tables))
+        with disk.replacing(self._path) as file:
+            for number, (name, table) in enumerate(self.read().items()):
+                file.writelines((b"," if number else b"{", disk.encode(name), b":", disk.encode(table)))
+            file.write(b"}")
 
 
 class _KeyedTable(Table):
@@ -64,10 +69,10 @@ def read_checkpoint(path: Path) -> tuple[int, Snapshot]:
     """Its format, and its documents in that format."""
     try:
         with _Database(path) as database:
-            tables = {
-                name: {str(document.doc_id): dict(document) for document in database.table(name)}
-                for name in database.tables()
-            }
+            tables: Tables = {}
+            for name in database.tables():
+                tables[name] = {str(document.doc_id): dict(document) for document in database.table(name)}
+                database.drop_table(name)  # Only in memory, where it would be a second copy.
         header = _Header.model_validate(tables.pop(_HEADER_TABLE)["header"])
     except (ValueError, KeyError, TypeError, RecursionError):
         raise StoreError(f"{path} is damaged, and was left as it is. {HOW_TO_RECOVER}") from None

@@ -63,7 +63,7 @@ class LocalStore:
     def load(self) -> Snapshot:
         with self._one_thread:
             if self._writer and (snapshot := self._writer.snapshot):
-                self._writer.snapshot = None
+                self._writer.snapshot, snapshot.single_use = None, True
                 return snapshot
         with explaining("read", self._folder):
             self._last_read, snapshot = read_home(self._folder)
