@@ -79,8 +79,8 @@ def draft_reply(view: View, command: inputs.DraftReply) -> Reply:
 
 def stop(view: View, command: inputs.Stop) -> Reply:
     tables, target = view.tables, command.target
-    runs = [run.id for run in found(tables.runs, target) + tables.runs_of(target)]
-    failed = found(tables.failed_instances, target) + tables.group("failed_of", target)
+    runs = [run.id for run in (*found(tables.runs, target), *tables.runs_of(target))]
+    failed = [*found(tables.failed_instances, target), *tables.group("failed_of", target)]
     if not (runs or failed):
         raise Refused(f"{target[:80]!r} is not an unfinished run, and has none. See `watchbill runs`.")
     for run in runs:
