@@ -6,7 +6,7 @@ there, is put into the wanted states just in time for the step, and is put back 
 The `done.state` events then arrive there, and are only noted.
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from types import SimpleNamespace, new_class
@@ -31,14 +31,36 @@ class Microstep:
     active: list[State] = field(default_factory=list)
     """The states after the step, outer ones included."""
     actions: list[str] = field(default_factory=list)
-    raised: list[str] = field(default_factory=list)
+    raised: dict[str, State] = field(default_factory=dict)
+    """Each `done.state` event, with the final state that caused it."""
+    history: dict[str, list[State]] = field(default_factory=dict)
+    """What it stored for history states, by their ids."""
+
+
+Recall = Callable[[str], list[State]]
+"""From a history state's id to what is stored for it."""
+
+
+class _History(dict[str, list[State]]):
+    """Holds what a step stores. What was stored before is asked for only if the library looks."""
+
+    def __init__(self, recall: Recall) -> None:
+        self._recall = recall
+
+    def __missing__(self, id: str) -> list[State]:
+        return self._recall(id)
+
+    def __contains__(self, id: object) -> bool:
+        return bool(self[str(id)])
 
 
 class Microstepper:
-    def __init__(self, chart: type[Chart], guards: set[str], actions: set[str]) -> None:
+    def __init__(
+        self, chart: type[Chart], guards: set[str], actions: set[str], start: Sequence[State] = ()
+    ) -> None:
         self._guards, self._actions = guards, actions
         parked = State()
-        parked.to(chart.initial_state, event=_START)
+        parked.transitions.add_transitions(Transition(parked, [*start] or chart.initial_state, event=_START))
         parked.to(None, event=_RESUME, on="_stepper_resume")
         parked.to(None, cond="_stepper_resume_for_event")
         parked.to(None, event="done.state", on="_stepper_note_raised")
@@ -49,18 +71,25 @@ class Microstepper:
             "validate_final_reachability": False,
         }
         self._chart = new_class(chart.__name__, (chart,), exec_body=lambda body: body.update(attributes))
+        for order, state in enumerate(in_order(chart.states), 1):
+            state.document_order = order  # The library's own ties between regions.
+            # It adds an initial transition beside one that skips a level, and then runs neither's content.
+            for added in [each for each in state.transitions if each.initial and state.is_compound][1:]:
+                state.transitions.transitions.remove(added)
 
     def start(self) -> Microstep:
         """Enters the initial states."""
-        return self._send(_START, [], lambda guard: False)
+        return self._send(_START, [], lambda guard: False, lambda history: [])
 
-    def take(self, innermost: Iterable[State], event: str | None, ask: Callable[[str], bool]) -> Microstep:
+    def take(
+        self, innermost: Iterable[State], event: str | None, ask: Callable[[str], bool], recall: Recall
+    ) -> Microstep:
         """With no event, only eventless transitions are tried."""
         active = [outer for each in innermost for outer in (*reversed([*each.ancestors()]), each)]
-        return self._send(_RESUME if event is None else event, active, ask)
+        return self._send(_RESUME if event is None else event, active, ask, recall)
 
-    def _send(self, event: str, active: list[State], ask: Callable[[str], bool]) -> Microstep:
-        step = Microstep()
+    def _send(self, event: str, active: list[State], ask: Callable[[str], bool], recall: Recall) -> Microstep:
+        step = Microstep(history=_History(recall))
         waiting = event not in (_START, _RESUME)
 
         def resume(machine: Chart) -> None:
@@ -88,13 +117,23 @@ class Microstepper:
         hooks = SimpleNamespace(
             _stepper_resume=resume,
             _stepper_resume_for_event=resume_for_event,
-            _stepper_note_raised=lambda event: step.raised.append(str(event)),
+            _stepper_note_raised=lambda event, final: step.raised.update({str(event): final}),
+            # The library passes this on as the data of a `done.state` event.
+            on_enter_state=lambda target: {"final": target},
             after_transition=park,
         )
         machine = self._chart(SimpleNamespace(state=_PARKED), listeners=[SimpleNamespace(**stand_ins), hooks])
+        machine.history_values = step.history
         with suppress(TransitionNotAllowed):
             machine.send(event, delay=0, internal=False)
         return step
+
+
+def in_order(states: Iterable[State]) -> Iterator[State]:
+    """As they are declared, with their history states."""
+    for state in states:
+        yield state
+        yield from in_order((*state.states, *state.history))
 
 
 def _calling(function: Callable[[str], Any], name: str) -> Callable[[], Any]:

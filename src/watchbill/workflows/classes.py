@@ -11,6 +11,7 @@ from statemachine.io import model
 from statemachine.transition import Transition
 
 from watchbill.workflows.definition import Definition
+from watchbill.workflows.scope import COMMUNICATION, EXECUTION
 
 
 def methods_of(chart: type[StateChart[Any]]) -> dict[str, Callable[..., Any]]:
@@ -20,6 +21,13 @@ def methods_of(chart: type[StateChart[Any]]) -> dict[str, Callable[..., Any]]:
         for name, member in inspect.getmembers_static(chart)
         if isinstance(member, FunctionType | staticmethod | classmethod) and not hasattr(StateChart, name)
     }
+
+
+def _is_alias(event: str, transition: Transition) -> bool:
+    """To the library `done_state_a = …` is `done.state.a`, and also itself, which anyone could emit."""
+    dotted = event.replace("_", ".", 2 if event.startswith("done_state_") else 1)
+    is_engines = dotted.startswith("done.state.") or dotted in (EXECUTION, COMMUNICATION)
+    return is_engines and dotted != event and dotted in transition.events
 
 
 def describe_class(chart: type[StateChart[Any]]) -> Definition:
@@ -44,15 +52,30 @@ def describe_class(chart: type[StateChart[Any]]) -> Definition:
         if list(declared.validators):
             raise ValueError(f"state {declared.source.id}: validators are not used. Use cond.")
         if any(event.delay for event in declared.events):
-            raise ValueError(f"state {declared.source.id}: a delay is a wall-clock timer. Use a wait step.")
+            raise ValueError(
+                f"state {declared.source.id}: a delay is a wall-clock timer. Use a wait step, or chart.send."
+            )
         return model.Transition(
             target=" ".join(target.id for target in declared.targets) or None,
             internal=declared.internal,
-            event=" ".join(map(str, declared.events)) or None,
+            event=" ".join(each for each in map(str, declared.events) if not _is_alias(each, declared))
+            or None,
             cond=[callback(spec) for spec in declared.cond if spec.expected_value],
             unless=[callback(spec) for spec in declared.cond if not spec.expected_value],
             on_refs=callbacks(declared.before, declared.on, declared.after),
         )
+
+    def opening(declared: State) -> list[model.Transition]:
+        """The initial transition, or a history state's default. Of several, the library takes the first."""
+        return [
+            model.Transition(
+                target=" ".join(target.id for target in each.targets),
+                initial=True,
+                on_refs=[callback(spec) for spec in each.on if not spec.is_convention],
+            )
+            for each in declared.transitions
+            if each.initial or declared.is_history
+        ][:1]
 
     def invocation(declared: State, index: int, invoked: Any) -> model.InvokeDefinition:
         if not hasattr(invoked, "step"):
@@ -71,9 +94,17 @@ def describe_class(chart: type[StateChart[Any]]) -> Definition:
             initial=declared.initial,
             final=declared.final,
             parallel=declared.parallel,
-            transitions=[transition(each) for each in declared.transitions if not each.initial],
+            transitions=[
+                *opening(declared),
+                *(transition(each) for each in declared.transitions if not each.initial),
+            ],
             states={child.id: state(child) for child in declared.states},
-            history={each.id: model.HistoryState(each.id) for each in declared.history},
+            history={
+                each.id: model.HistoryState(
+                    each.id, "deep" if each.type.is_deep else "shallow", opening(each)
+                )
+                for each in declared.history
+            },
             invocations=[invocation(declared, *each) for each in enumerate(callbacks(declared.invoke))],
             enter_refs=callbacks(declared.enter),
             exit_refs=callbacks(declared.exit),

@@ -22,6 +22,8 @@ STEP_EVENTS = frozenset(event for events in ENDINGS.values() for event in events
 WORK = ("prompt", "command", "call", "workflow")
 QUESTIONS = ("ask", "approve")
 TIMERS = ("wait", "timeout")
+GIVEN = ("trigger", "event", "error", "key")
+"""Data that the engine sets."""
 OPTIONS = {
     "retry": ("prompt", "command", "call"),
     "channels": ("notify", *QUESTIONS),

@@ -14,13 +14,12 @@ from statemachine.io import model
 from watchbill.spelling import suggestion
 from watchbill.times import wording
 from watchbill.workflows.definition import Definition
+from watchbill.workflows.naming import EVENT, check_name, label_of
 from watchbill.workflows.options import read_options
 from watchbill.workflows.steps import ENDINGS, TIMERS, Step
 from watchbill.workflows.templates import moment_of, names_in
 
 MAX_STATES, MAX_DEPTH = 200, 10
-EVENT = re.compile(r"[\w.:-]{1,128}")
-_NAME = re.compile(r"[A-Za-z][A-Za-z0-9_-]{0,63}")
 
 
 @dataclass(eq=False)
@@ -29,6 +28,22 @@ class Node:
     parent: "Node | None"
     children: "list[Node]" = field(default_factory=list)
     steps: list[Step] = field(default_factory=list)
+    histories: "list[Node]" = field(default_factory=list)
+    remembers: str = ""
+    """For a history state: "shallow" or "deep"."""
+    initial: "list[Node]" = field(default_factory=list)
+    """The states that entering it leads to, with no history."""
+
+    @property
+    def is_history(self) -> bool:
+        return bool(self.remembers)
+
+    @property
+    def opening(self) -> model.Transition | None:
+        """Its initial transition, or a history state's default one."""
+        if self.declared.parallel:
+            return None
+        return next((each for each in self.declared.transitions if each.initial or self.is_history), None)
 
     @property
     def name(self) -> str:
@@ -37,7 +52,7 @@ class Node:
 
     @property
     def transitions(self) -> list[model.Transition]:
-        return [transition for transition in self.declared.transitions if not transition.initial]
+        return [each for each in self.declared.transitions if not (each.initial or self.is_history)]
 
     def and_above(self) -> "list[Node]":
         return [self, *(self.parent.and_above() if self.parent else ())]
@@ -49,8 +64,28 @@ class Node:
         return any(event in ENDINGS[step.kind] for step in self.steps)
 
 
-def label_of(id: str) -> str:
-    return id.replace("_", "-").rstrip("-")
+@dataclass
+class Tree:
+    nodes: dict[str, Node] = field(default_factory=dict)
+    histories: dict[str, Node] = field(default_factory=dict)
+    start: list[Node] = field(default_factory=list)
+    """The targets of the chart's own initial transition."""
+
+    @property
+    def initial(self) -> list[Node]:
+        return self.defaults(self.start)
+
+    def targets(self, written: object) -> list[Node]:
+        """Raises ValueError."""
+        known, names = self.nodes | self.histories, str(written or "").split()
+        for name in names:
+            if label_of(name) not in known:
+                raise ValueError(f"there is no state {name!r}. {suggestion(name, known)}")
+        return together([known[label_of(name)] for name in names])
+
+    def defaults(self, targets: list[Node]) -> list[Node]:
+        """With each history state replaced by where it leads at first."""
+        return [each for target in targets for each in (target.initial if target.is_history else [target])]
 
 
 def first_of(siblings: list[Node]) -> Node:
@@ -58,13 +93,6 @@ def first_of(siblings: list[Node]) -> Node:
     if others and not (first.parent and first.parent.declared.parallel):
         raise ValueError(f"{first.declared.id} and {others[0].declared.id} are both initial. Choose one.")
     return first
-
-
-def check_name(name: object) -> None:
-    if not (isinstance(name, str) and _NAME.fullmatch(name)):
-        raise ValueError(
-            f"{name!r} is not a name. Start with a letter, and use up to 64 of them, digits, - and _."
-        )
 
 
 @contextmanager
@@ -75,31 +103,65 @@ def place(where: str) -> Iterator[None]:
         raise ValueError(f"{where}: {error}") from None
 
 
-def read_tree(definition: Definition) -> dict[str, Node]:
+def read_tree(definition: Definition) -> Tree:
     """Raises ValueError."""
-    nodes: dict[str, Node] = {}
+    tree = Tree()
 
-    def add(declared: model.State, parent: Node | None) -> Node:
+    def make(declared: model.State, parent: Node | None, among: dict[str, Node]) -> Node:
         check_name(declared.id)
         node = Node(declared, parent)
-        if len(nodes) == MAX_STATES or len(node.and_above()) > MAX_DEPTH:
+        if len(tree.nodes) + len(tree.histories) == MAX_STATES or len(node.and_above()) > MAX_DEPTH:
             raise ValueError(f"it has over {MAX_STATES} states, or nests over {MAX_DEPTH} deep. Split it.")
+        if node.name in tree.nodes or node.name in tree.histories:
+            raise ValueError(f"state {declared.id}: another state has this name. Rename one.")
+        return among.setdefault(node.name, node)
+
+    def add(declared: model.State, parent: Node | None) -> Node:
+        node = make(declared, parent, tree.nodes)
         with place(f"state {declared.id}"):
-            if nodes.setdefault(node.name, node) is not node:
-                raise ValueError("another state has this name. Rename one.")
-            if declared.history or declared.donedata:
-                raise ValueError("history and donedata are not supported. Keep what you need in data.")
-            node.steps = [
-                _step(invoked, declared.id, definition.options.get((declared.id, index), {}))
-                for index, invoked in enumerate(declared.invocations)
-            ]
+            for index, invoked in enumerate(declared.invocations):
+                node.steps.append(
+                    _step(invoked, declared.id, definition.options.get((declared.id, index), {}))
+                )
             _check_steps(node)
         node.children = [add(child, node) for child in declared.states.values()]
+        for each in declared.history.values():
+            history = make(model.State(each.id, transitions=each.transitions), node, tree.histories)
+            if each.type not in ("shallow", "deep") or not node.children:
+                raise ValueError(
+                    f"state {each.id}: a history is shallow or deep, in a state with states. Correct it."
+                )
+            history.remembers = each.type
+            node.histories.append(history)
         return node
 
-    if not [add(declared, None) for declared in definition.chart.states.values()]:
+    if not (top := [add(declared, None) for declared in definition.chart.states.values()]):
         raise ValueError("it has no states. Add some.")
-    return nodes
+    for node in (*tree.histories.values(), *tree.nodes.values()):
+        with place(f"state {node.declared.id}"):
+            _link(node, tree)
+    for history in tree.histories.values():
+        assert history.parent
+        history.initial = history.initial or history.parent.initial
+    tree.start = tree.targets(definition.start) or [first_of(top)]
+    return tree
+
+
+def _link(node: Node, tree: Tree) -> None:
+    """Checks its targets, and finds where it leads when it is entered."""
+    for transition in node.declared.transitions:
+        tree.targets(transition.target)
+    named = tree.targets(node.opening.target) if node.opening else []
+    if node.opening and (node.opening.event or node.opening.cond or node.opening.unless or not named):
+        raise ValueError("its first transition has a target, and no event or guard. Correct it.")
+    outer = node.parent if node.is_history else node
+    for target in named:
+        if outer not in target.and_above()[1:] or (node.is_history and target.is_history):
+            raise ValueError(
+                f"it cannot start in {target.declared.id}. Name a state inside {outer and outer.declared.id}."
+            )
+    first = node.children and [first_of(node.children)]
+    node.initial = node.children if node.declared.parallel else tree.defaults(named) or first
 
 
 def read_renamed(definition: Definition, nodes: dict[str, Node]) -> dict[str, str]:
@@ -170,46 +232,11 @@ def _check_steps(node: Node) -> None:
         raise ValueError("a final state has no steps, transitions or states. Put them in a state before it.")
 
 
-def check_paths(nodes: dict[str, Node]) -> None:
-    """Every state can be reached, and from each the instance can end."""
-    onward = {node: _onward(node, nodes) for node in nodes.values()}
-    top = [node for node in nodes.values() if node.parent is None]
-    reached = _spread(entered(first_of(top)), onward)
-    endings = {node for node in top if node.declared.final}
-    for node in nodes.values():
-        if node not in reached:
-            raise ValueError(
-                f"state {node.declared.id}: it is unreachable. Add a transition to it, or remove it."
-            )
-    # A state with no way out at all is the cause, so it is named before those that lead to it.
-    for node in sorted(nodes.values(), key=lambda node: bool(onward[node] - {node})):
-        if not node.children and not endings & _spread({node}, onward):
-            raise ValueError(
-                f"state {node.declared.id}: it is a dead end, with no path to a top-level final state. "
-                "Add a transition, or mark it final."
-            )
-
-
-def _onward(node: Node, nodes: dict[str, Node]) -> set[Node]:
-    targets: set[Node] = set()
-    for source in node.and_above():
-        for transition in source.transitions:
-            with place(f"state {source.declared.id}"):
-                targets.update(*map(entered, _targets(transition, nodes)))
-    return targets
-
-
-def _targets(transition: model.Transition, nodes: dict[str, Node]) -> list[Node]:
-    names = str(transition.target or "").split()
-    for name in names:
-        if label_of(name) not in nodes:
-            raise ValueError(f"there is no state {name!r}. {suggestion(name, nodes)}")
-    return together([nodes[label_of(name)] for name in names])
-
-
 def together(targets: list[Node]) -> list[Node]:
     """Raises ValueError, unless they can all be active at once."""
-    for one, other in combinations(targets, 2):
+    for one, other in combinations(
+        (each.parent if each.is_history and each.parent else each for each in targets), 2
+    ):
         shared = next((node for node in one.and_above() if node in other.and_above()), None)
         if not (shared and shared.declared.parallel):
             raise ValueError(f"{one.name} and {other.name} cannot be active together. Give one target.")
@@ -217,21 +244,13 @@ def together(targets: list[Node]) -> list[Node]:
 
 
 def entered(*targets: Node) -> set[Node]:
-    """The states that are active once these are entered from outside."""
+    """The states that are active once these are entered from outside, with no history."""
     active = {node for target in targets for node in target.and_above()}
     waiting = list(active)
     for node in waiting:
         if node.children and (node.declared.parallel or active.isdisjoint(node.children)):
-            new = set(node.children if node.declared.parallel else [first_of(node.children)]) - active
+            inner = node.children if node.declared.parallel else node.initial
+            new = {above for each in inner for above in each.and_above()} - active
             active |= new
             waiting += new
     return active
-
-
-def _spread(start: set[Node], onward: dict[Node, set[Node]]) -> set[Node]:
-    reached, waiting = set(start), list(start)
-    while waiting:
-        new = onward[waiting.pop()] - reached
-        reached |= new
-        waiting += new
-    return reached

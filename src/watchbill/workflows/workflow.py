@@ -1,18 +1,19 @@
 """A user's statechart, checked and ready to be stepped like a built-in one."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 
-from watchbill.charts import Chart
+from watchbill.charts import Chart, stepping
 from watchbill.charts.stepping import REGIONS, Stepper
 from watchbill.spelling import suggestion
 from watchbill.values import Json
-from watchbill.workflows.expressions import Evaluate
+from watchbill.workflows.actions import Block
+from watchbill.workflows.naming import closest, hears, label_of
+from watchbill.workflows.plans import Part, plan_of
+from watchbill.workflows.scope import Evaluate
 from watchbill.workflows.steps import Step
-from watchbill.workflows.tree import Node, entered, label_of, together
-
-LEAVE = "_leave "
-"""With a state's name, the exit action that ends its steps."""
+from watchbill.workflows.tree import Node, entered, together
 
 
 @dataclass(eq=False)
@@ -20,16 +21,32 @@ class Workflow:
     stepper: Stepper
     nodes: dict[str, Node]
     guards: dict[str, Evaluate]
-    actions: dict[str, Evaluate]
+    parts: dict[str, Part]
+    """By the name of the action that stands for each in the chart."""
     listens: dict[str, set[str]]
-    """State → the outside events for which it has a transition."""
+    """State → the descriptors of its transitions that an outside event can match."""
     data: Json
     """What an instance starts with."""
+    name: str
+    """As it was declared."""
+    histories: dict[str, Node]
+    descriptors: dict[str, str]
+    """All that its transitions have, each with its spelling in the chart."""
+    bindings: tuple[Block, ...]
+    """The data that each instance works out as it starts."""
+    negated: frozenset[str]
+    """The guards that block their transition by holding."""
+    standard: bool
+    """Whether an error event that no transition takes is dropped."""
+    warnings: list[str]
     file: Path | None = None
     declared: object = None
     """What the config named."""
     renamed: dict[str, str] = field(default_factory=dict)
     """A state's former name → its name now."""
+    _plans: dict[stepping.Step, list[Part]] = field(default_factory=dict)
+    _names: dict[str, frozenset[str]] = field(default_factory=dict)
+    _events: dict[str, frozenset[str]] = field(default_factory=dict)
 
     @property
     def chart(self) -> type[Chart]:
@@ -72,16 +89,60 @@ class Workflow:
         expression, held, rest = self.chart.meanings.get(name, "").rpartition(" held")
         return expression if held and not rest else name
 
-    def events_in(self, state: str) -> set[str]:
-        """The outside events that an instance listens for there."""
-        return {event for node in self.active(state) for event in self.listens[node.name]}
+    def names_in(self, state: str) -> frozenset[str]:
+        """Of the active states."""
+        if state not in self._names:
+            self._names[state] = frozenset(node.name for node in self.active(state)) if state else frozenset()
+        return self._names[state]
+
+    def plan(self, state: str, step: stepping.Step) -> list[Part]:
+        """For a step from that stored state."""
+        if step not in self._plans:
+            self._plans[step] = plan_of(step, self.names_in(state), self.parts, self.nodes)
+        return self._plans[step]
+
+    def event_for(self, name: str) -> str | None:
+        """What to give the stepper. It remembers each case, and the names of events have no bound."""
+        descriptor = closest(self.descriptors, name)
+        return descriptor and self.descriptors[descriptor]
+
+    def survives(self, error: str) -> bool:
+        """Whether an instance can outlive that error event."""
+        return self.standard or self.event_for(error) is not None
+
+    def recalled(self, history: str, stored: list[str]) -> tuple[str, ...]:
+        """Where a history state leads back to. Nothing, if an edit has left that with no meaning."""
+        node, names = self.histories[history], tuple(self.renamed.get(name, name) for name in stored)
+        if not (names and node.parent and all(name in self.nodes for name in names)):
+            return ()
+        states = [self.nodes[name] for name in names]
+        try:
+            inside = entered(*together(states)).intersection(node.parent.and_below()[1:])
+        except ValueError:
+            return ()
+        kept = (
+            each
+            for each in inside
+            if (not each.children if node.remembers == "deep" else each.parent is node.parent)
+        )
+        return names if set(kept) == set(states) else ()
+
+    def events_in(self, state: str) -> frozenset[str]:
+        """The descriptors of the outside events that an instance listens for there."""
+        if state not in self._events:
+            self._events[state] = frozenset().union(*(self.listens[name] for name in self.names_in(state)))
+        return self._events[state]
 
     def listens_in(self, state: str, event: str) -> bool:
-        return event in self.events_in(state)
+        return hears(self.events_in(state), event)
 
     def may_hear(self, event: str) -> bool:
         """Whether any of its states has a transition for this outside event."""
-        return any(event in events for events in self.listens.values())
+        return hears(self._outside, event)
+
+    @cached_property
+    def _outside(self) -> frozenset[str]:
+        return frozenset().union(*self.listens.values())
 
     def can_stand_in(self, state: str) -> bool:
         if not self.stepper.knows(state) or self.stepper.is_final(state):

@@ -6,6 +6,7 @@ from typing import Any
 
 import yaml
 from statemachine.exceptions import InvalidDefinition
+from statemachine.io.model import DataItem
 from statemachine.io.native import native_dict_to_definition
 
 from watchbill.workflows.definition import INVOKE_KEYS, Definition
@@ -25,15 +26,27 @@ def read_yaml(text: str) -> Definition:
     _keep_text(root, ())
     document = yaml.SafeLoader("").construct_document(root)
     options: dict[tuple[str, int], dict[str, Any]] = {}
-    formerly = {}
+    formerly, data = {}, {"": _data_in(document)}
+    binding = document.pop("binding", "early") if isinstance(document, dict) else "early"
+    if binding not in ("early", "late"):
+        raise InvalidDefinition(f"its binding is {binding!r}. Write early or late.")
     for id, state in _states_in(document):
+        data[id] = _data_in(state)
         if "formerly" in state:
             formerly[id] = state.pop("formerly")
         steps = state.get("invoke")
         for index, step in enumerate(steps if isinstance(steps, list) else [steps]):
             if isinstance(step, dict):
                 options[id, index] = {key: step.pop(key) for key in list(step) if key not in INVOKE_KEYS}
-    return Definition(native_dict_to_definition(document), options, formerly)
+    return Definition(native_dict_to_definition(document), options, formerly, data, late=binding == "late")
+
+
+def _data_in(holder: Any) -> list[DataItem]:
+    """Takes it out, since the library reads a datamodel only at the top."""
+    if not (isinstance(holder, dict) and (written := holder.pop("datamodel", None))):
+        return []
+    read = native_dict_to_definition({"states": {"any": {}}, "datamodel": written}).datamodel
+    return read.data if read else []
 
 
 def _states_in(outer: Any) -> Iterator[tuple[str, dict[str, Any]]]:
@@ -58,7 +71,7 @@ def _check_size(text: str) -> None:
 
 def _keep_text(node: yaml.Node, path: tuple[str, ...]) -> None:
     """`path` holds the keys above the node. Only switches, and numbers in the data, are not text."""
-    in_data = path[:1] == ("datamodel",)
+    in_data = next((key for key in path[::2] if key != "states"), "") == "datamodel"
     in_step = len(path) > 3 and path[-2:] == ("invoke", "content") and path[-3] != "states" and not in_data
     if isinstance(node, yaml.ScalarNode):
         typed = _SWITCH.fullmatch(node.value) or (in_data and _NUMBER.fullmatch(node.value))

@@ -111,7 +111,7 @@ def _box(chart: type[BuiltInChart], state: State, lit: set[str]) -> Box:
         parallel=state.parallel,
         lit=label(state) in lit,
         rules=rules,
-        children=tuple(_box(chart, child, lit) for child in state.states),
+        children=tuple(_box(chart, child, lit) for child in (*state.states, *state.history)),
         timers=tuple(name for name in chart.timers if any(rule.event == name for rule in rules)),
     )
 
@@ -134,6 +134,6 @@ def _rules(state: State) -> Iterator[Rule]:
                 event,
                 order if count > 1 else None,
                 tuple(name if wanted else f"not {name}" for name, wanted in guards_of(transition)),
-                tuple(named(transition.on)),
+                tuple(name for name in named(transition.on) if not name.startswith("_")),
                 tuple(label(target) for target in transition.targets),
             )

@@ -7,6 +7,7 @@ from typing import Any, Literal
 from watchbill.config.routines import Grant
 from watchbill.engine.state.base import Document, Group, InMemory, in_memory
 from watchbill.values import Failure, Json, MessageKind, ToolSpec
+from watchbill.workflows.memory import Memory
 
 RunKind = Literal["task", "heartbeat", "watch", "draft", "chat", "report", "assignment", "workflow", "step"]
 Outcome = Literal["quiet", "notify", "act", "failed", "stopped", "escalation-blocked"]
@@ -225,6 +226,7 @@ class Instance(Document):
     asked: dict[str, int] = field(default_factory=dict)
     steps_started: int = 0
     steps_without_pause: int = 0
+    memory: Memory | None = None
 
     def groups(self) -> tuple[Group, ...]:
         groups: list[Group] = [("instances_of", self.routine)]

@@ -13,7 +13,7 @@ from watchbill.engine.outputs import Order, Outputs, Taken, tags_of
 from watchbill.engine.state import Instance
 from watchbill.engine.view import View
 from watchbill.engine.workflows import mailbox
-from watchbill.engine.workflows.reaction import FAILED, Reaction, Rested
+from watchbill.engine.workflows.reaction import FAILED, Reaction, Rested, SendDue, next_send
 from watchbill.engine.workflows.starting import prepare
 from watchbill.values import Failure, Json
 from watchbill.workflows.steps import Step
@@ -56,8 +56,18 @@ def edit_at(view: View, instance: Instance) -> datetime | None:
     if workflow is None:
         return None
     unbegun = _active_steps(workflow, instance).keys() - instance.begun
-    waits = view.tables.size("steps_of", instance.id) or workflow.events_in(instance.state)
+    waits = (
+        view.tables.size("steps_of", instance.id) or workflow.events_in(instance.state) or next_send(instance)
+    )
     return view.now if unbegun or not waits or mailbox.has_news(view, instance, workflow) else None
+
+
+def send_at(view: View, instance: Instance) -> datetime | None:
+    return next_send(instance) if instance.memory and _followed(view, instance) else None
+
+
+def send_event(view: View, instance: Instance) -> Event:
+    return SendDue()
 
 
 def _followed(view: View, instance: Instance) -> Workflow | None:
@@ -84,7 +94,7 @@ def _start_steps(view: View, instance: Instance, workflow: Workflow) -> Outputs:
         start = prepare(view, instance, node, step, live)
         live.append(start.document)
         yield start
-    if not (live or workflow.events_in(instance.state)):
+    if not (live or workflow.events_in(instance.state) or next_send(instance)):
         raise Failure(
             "No guard held, and nothing is left to wait for.", remedy="Add a transition without one."
         )
@@ -99,6 +109,10 @@ def _react(view: View, instance: Instance, workflow: Workflow, event: Event) -> 
             yield from mailbox.take(view, instance, reaction, event.event)
         case events.StepEnded():
             yield from reaction.take_ending(event.step)
+            if not instance.steps_without_pause:
+                instance.rounds = {}
+        case SendDue():
+            yield from reaction.take_due_send()
             if not instance.steps_without_pause:
                 instance.rounds = {}
         case Rested():
@@ -169,7 +183,7 @@ class Instances(Machine):
             yield from mailbox.fall_behind(instance, event.event)
 
     def timers_in(self, state: str) -> Iterable[str]:
-        return ("edit",)
+        return ("edit", "send")
 
 
 machine = Instances(WORKFLOW, Instance, globals())
