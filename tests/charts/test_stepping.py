@@ -83,8 +83,10 @@ def test_a_workflows_callback_that_is_found_by_its_name_runs_once(name, tmp_path
 
     callback.__name__ = name
     setattr(Door, name, callback)
-    step = load_workflow(Door, tmp_path).stepper.step("ajar", "close", yes)
-    assert (step.state, len(step.actions), len(step.taken)) == ("shut", 1, 1)
+    workflow = load_workflow(Door, tmp_path)
+    step = workflow.stepper.step("ajar", "close", yes)
+    blocks = [block for part in workflow.plan("ajar", step) for block in part.blocks]
+    assert (step.state, len(blocks), len(step.taken)) == ("shut", 1, 1)
 
 
 def nodes_of(package):

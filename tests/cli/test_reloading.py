@@ -147,3 +147,16 @@ def test_the_real_service_follows_its_file_and_sighup_and_says_when_it_cannot(ho
 
         home_with(HOURLY + OTHER)
         eventually(lambda: len(status()["routines"]) == 2 and not status()["problems"])
+
+
+def test_a_charts_warning_is_logged_as_it_is_loaded(home_with, caplog):
+    async def drive(home):
+        (home / "flow.yaml").write_text("states: {a: {final: true}, lost: {final: true}}")
+        async with driving(home, Clock()) as driver:
+            await save(
+                home, Reloader(driver), HOURLY + 'routines.flow = { on = "go", workflow = "flow.yaml" }'
+            )
+
+    asyncio.run(drive(home_with(HOURLY)))
+    [warning] = (record for record in caplog.records if record.message == "chart_warning")
+    assert "routines.flow.workflow: state lost: it is unreachable" in warning.fields["cause"]

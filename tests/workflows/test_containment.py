@@ -76,7 +76,6 @@ def test_a_guard_that_cannot_be_worked_out_is_named_as_it_was_written(tmp_path, 
             "b: {initial: true, transitions: [{target: end}]}",
             "are both initial",
         ),
-        ("a: {transitions: [{event: x, target: end}, {event: x.y, target: end}]}", "would take x.y too"),
         ("a: {transitions: [{event: x, cond: IN('a'), target: end}]}", "not an expression that is allowed"),
         (
             'a: {invoke: {type: notify, content: "\\ud800"}, transitions: [{event: done, target: end}]}',

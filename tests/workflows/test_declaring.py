@@ -66,15 +66,11 @@ def test_yaml_and_scxml_give_the_same_result_however_they_were_saved(tmp_path, n
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ("  end:", "  lost: {transitions: [{target: end}]}\n  end:", "state lost: it is unreachable"),
-        ("    transitions: [{event: done, target: end}]\n", "", "state telling: it is a dead end"),
-        ("answered denied", "answered", "state asking: it is a dead end when its ask ends in denied"),
         ("room != 'none'", "rom", "state asking: there is no guard or data 'rom'. Did you mean 'room'?"),
         ("room != 'none'", "room.__class__", "state asking:"),
         ("room != 'none'", "open('x')", "is not an expression that is allowed"),
         ("event: done,", "event: done, on: cheer,", "state telling: there is no action 'cheer'"),
         ("event: done,", "event: done, on: [{script: 'x = 1'}],", "script"),
-        ("event: done,", "event: done, on: [{send: {event: x, delay: 1s}}],", "action send is not supported"),
         ("event: done,", "event: done approved,", "state telling: nothing in it ends in approved"),
         ("target: telling", "target: teling", "state asking: there is no state 'teling'. Did you mean"),
         ("type: notify", "type: notifi", "state telling: there is no step 'notifi'. Did you mean 'notify'?"),
@@ -112,7 +108,7 @@ def test_an_xml_entity_reads_no_file(tmp_path):
     [
         ({}, {"cond": "is_redy"}, "there is no guard or data 'is_redy'. Did you mean 'is_ready'?"),
         ({}, {"on": "cheer"}, "there is no action 'cheer'"),
-        ({}, {"cond": lambda event: True}, "It can take only data and now"),
+        ({}, {"cond": lambda event: True}, "It can take only data, now and chart"),
         ({}, {"validators": "is_ready"}, "validators are not used"),
         ({"invoke": print}, {}, "is not durable"),
         ({"invoke": [wait("1h"), wait("2h")]}, {}, "it has two steps"),

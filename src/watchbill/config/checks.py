@@ -1,6 +1,6 @@
 """Rules that span several tables of a config. Each raises ConfigError."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from datetime import UTC, datetime, timedelta, tzinfo
 from itertools import islice
 from math import gcd
@@ -71,6 +71,14 @@ def _check_steps(config: Config, name: str, routine: RoutineConfig) -> None:
             raise ConfigError(
                 f"routines.{name}.workflow", f"state {node.declared.id}: {error.problem}"
             ) from None
+
+
+def chart_warnings(config: Config) -> Iterator[tuple[str, str, str]]:
+    """The key, the problem and the fix of each thing in a workflow that loads, and is likely a mistake."""
+    for name, routine in config.routines.items():
+        for warning in routine.workflow.warnings if routine.workflow else ():
+            problem, stop, fix = warning.rpartition(". ")
+            yield f"routines.{name}.workflow", f"{problem}." if stop else fix, fix if stop else "Correct it."
 
 
 def _check_chart_names(config: Config) -> None:

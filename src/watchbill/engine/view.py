@@ -14,7 +14,6 @@ from watchbill.engine.tables import Key, Tables
 from watchbill.engine.waits import LONGEST_WAIT
 from watchbill.times.parsing import zone_named
 from watchbill.values import Json
-from watchbill.workflows.naming import hears
 
 BRIEF_READER = ":brief"
 """All briefing routines read through the same cursors, so no mail is read by two."""
@@ -136,7 +135,7 @@ class View:
         before = [
             name
             for name in self.with_instances
-            if hears(getattr(self.tables.routines.get(name), "hears", ()), event)
+            if event in getattr(self.tables.routines.get(name), "hears", ())
         ]
         return list(dict.fromkeys([*now, *before]))
 

@@ -6,6 +6,7 @@ import logging
 from pathlib import Path
 
 from watchbill.adapters.threads import in_thread
+from watchbill.config.checks import chart_warnings
 from watchbill.config.home import Config
 from watchbill.config.loading import load_config, read_toml
 from watchbill.engine.inputs import ConfigRefused
@@ -41,6 +42,11 @@ def _stamp(path: Path) -> tuple[int, ...] | None:
     return found.st_ino, found.st_size, found.st_mtime_ns, found.st_ctime_ns
 
 
+def _log_warnings(config: Config) -> None:
+    for key, problem, fix in chart_warnings(config):
+        log.warning("chart_warning", extra={"fields": {"cause": f"{key}: {problem} {fix}"}})
+
+
 class Reloader:
     def __init__(self, driver: Driver) -> None:
         self._driver = driver
@@ -66,6 +72,7 @@ class Reloader:
         self._asked.set()
 
     async def watch(self) -> None:
+        _log_warnings(self._config)
         while self._config.file:
             with contextlib.suppress(TimeoutError):
                 async with asyncio.timeout(POLL_SECONDS):
@@ -101,8 +108,11 @@ class Reloader:
         if self._stamps() != self._seen:
             return
         if asked or self.problem or self._tried is not None or config != self._config:
+            warned = list(chart_warnings(self._config))
             await self._driver.reload(config)
             log.info("config_reloaded", extra={"fields": {"file": config.file}})
+            if list(chart_warnings(config)) != warned:
+                _log_warnings(config)
         self.problem, self._tried, self._in_force = "", self._seen, contents
         if (config.service.host, config.service.port) != self._listens_on:
             log.warning("restart_needed", extra={"fields": {"cause": "The host or the port has changed."}})

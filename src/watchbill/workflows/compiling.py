@@ -202,8 +202,10 @@ class _Compiler:
         with self._at(node):
             for step in node.steps:
                 self._check_placeholders(step)
+            # By the standard, a chart leaves its final state as it ends.
+            last = declared.onexit if self.standard and declared.final and not node.parent else []
             enter = Part(
-                self._blocks([*declared.onentry, *declared.enter_refs]),
+                self._blocks([*declared.onentry, *declared.enter_refs, *last]),
                 enters=node,
                 bindings=tuple(self.bindings.get(node.name, ())),
                 done_data=self._done_data(declared.donedata),

@@ -260,9 +260,11 @@ class Reaction:
         instance = self.instance
         for part in self.workflow.plan(before, step):
             self.scope.active = part.active
-            if part.bindings and part.enters and part.enters.name not in self.scope.remembered().bound:
-                self.scope.remembered().bound.append(part.enters.name)
-                yield from self._perform(part.bindings)
+            if part.bindings and part.enters:
+                bound = self.scope.remembered().bound
+                if part.enters.name not in (self.workflow.renamed.get(each, each) for each in bound):
+                    bound.append(part.enters.name)
+                    yield from self._perform(part.bindings)
             returned = yield from self._perform(part.blocks)
             if part.exits and part.exits.steps:
                 node = part.exits.name

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import httpx
 
+from watchbill.config.checks import chart_warnings
 from watchbill.config.home import CONSOLE, Config
 from watchbill.engine import reports
 from watchbill.engine.core import Engine
@@ -26,6 +27,8 @@ _PRIVATE = ("token", "tokens.json", "sessions.json", *STORED)
 
 def config(config: Config) -> Iterator[Finding]:
     yield Finding("config", "ok", f"{config.file} is valid.")
+    for key, problem, fix in chart_warnings(config):
+        yield Finding("config", "warning", f"{key}: {problem}", fix)
     if not config.timezone:
         yield Finding(
             "config",
