@@ -4,12 +4,13 @@ from collections.abc import Callable
 from contextvars import ContextVar
 from typing import Any
 
-from watchbill.values import Failure, Json
+from watchbill.values import Json
+from watchbill.workflows.scope import Unhandled
 
 Supervisor = Callable[[Callable[..., Any], Json], Any]
 
 
-class Overran(Failure):
+class Overran(Unhandled):
     """A guard or an action was stopped. It fails its instance, whatever it had read."""
 
 
