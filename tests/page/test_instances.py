@@ -10,7 +10,6 @@ from tests.support.invoices import invoice, write_home
 from tests.support.page import SCRIPT, Person
 from watchbill.workflows import call, notify
 from watchbill.workflows.loading import load_workflow
-from watchbill.workflows.reading import reads_trigger
 
 MORE = """
 routines.reader = { on = "read", workflow = "dunning.yaml", grant = "question" }
@@ -98,7 +97,7 @@ def test_a_chart_reads_its_trigger_in_a_guard_or_a_function_and_not_in_plain_wor
         return load_workflow(Flow, tmp_path)
 
     (tmp_path / "guarded.yaml").write_text(PLAIN % ", cond: trigger.id == 1")
-    assert reads_trigger(load_workflow("guarded.yaml", tmp_path))
-    assert reads_trigger(chart(notify("Hi"), cond="large"))
-    assert reads_trigger(chart(call(lambda data: data["trigger"])))
-    assert not reads_trigger(chart(notify("The trigger came.")))
+    assert load_workflow("guarded.yaml", tmp_path).reads_trigger
+    assert chart(notify("Hi"), cond="large").reads_trigger
+    assert chart(call(lambda data: data["trigger"])).reads_trigger
+    assert not chart(notify("The trigger came.")).reads_trigger

@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 import pytest
 
 from watchbill.workflows.evaluator import TooCostly
-from watchbill.workflows.expressions import from_text
+from watchbill.workflows.expressions import from_tree, parse
 from watchbill.workflows.scope import Scope
 
 DATA = {
@@ -17,7 +17,7 @@ DATA = {
 
 
 def value(text, data=DATA):
-    return from_text(text, set(data), {})(Scope(data, datetime(2027, 1, 1, tzinfo=UTC)))
+    return from_tree(parse(text), set(data), {}, ())(Scope(data, datetime(2027, 1, 1, tzinfo=UTC)))
 
 
 @pytest.mark.parametrize(
@@ -65,7 +65,7 @@ def test_an_expression_has_the_usual_functions_and_operators(text, expected):
 )
 def test_what_could_reach_beyond_the_data_is_refused_as_the_chart_loads(text):
     with pytest.raises(ValueError, match="not an expression that is allowed"):
-        from_text(text, set(DATA), {})
+        from_tree(parse(text), set(DATA), {}, ())
 
 
 def test_a_field_is_never_a_method_of_python():

@@ -5,12 +5,12 @@ from datetime import UTC, datetime
 import pytest
 
 from tests.support.workflows import chart_file
-from watchbill.workflows.expressions import Scope, from_text
+from watchbill.workflows.expressions import Scope, from_tree, parse
 from watchbill.workflows.loading import load_workflow
 
 
 def holds(guard, **data):
-    return from_text(guard, set(data), {})(Scope(data, datetime(2027, 1, 1, tzinfo=UTC)))
+    return from_tree(parse(guard), set(data), {}, ())(Scope(data, datetime(2027, 1, 1, tzinfo=UTC)))
 
 
 def loaded(folder, content="[ls]", kind="command", data="{}"):

@@ -1,7 +1,7 @@
 """All documents in memory, and which of them a tick has changed."""
 
-from collections.abc import Callable, Iterable, Reversible
 from collections import defaultdict
+from collections.abc import Callable, Reversible
 from functools import cache
 from itertools import islice
 from typing import Any, TypeVar

@@ -2,7 +2,7 @@
 
 import ast
 from collections.abc import Callable, Collection, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from functools import partial
 from typing import Any
@@ -13,7 +13,7 @@ from watchbill.spelling import suggestion
 from watchbill.workflows import expressions, sending
 from watchbill.workflows.data import storable
 from watchbill.workflows.definition import COMPUTED
-from watchbill.workflows.evaluator import size_of
+from watchbill.workflows.evaluator import names_read, size_of
 from watchbill.workflows.expressions import Methods, Mistake
 from watchbill.workflows.naming import NAME
 from watchbill.workflows.scope import PROCESSOR, ChartError, ChartEvent, Evaluate, Scope, attempt
@@ -78,6 +78,8 @@ class ActionCompiler:
     """The events in which the chart's steps end."""
     tolerate: Callable[[Mistake], None]
     """Raises the mistake, unless the standard leaves it for later."""
+    read: set[str] = field(default_factory=set)
+    """The names of data that the chart reads, as far as its text shows."""
 
     def block(self, actions: Iterable[model.Action]) -> Block:
         return tuple(map(self._action, actions))
@@ -89,6 +91,7 @@ class ActionCompiler:
             raise ValueError(f"there is no action {declared!r}. {fix}")
         function = declared if callable(declared) else self.methods[declared]
         name, call = named(function), expressions.from_function(function, acts=True, endings=self.endings)
+        self.read |= expressions.texts_of(function)
 
         def perform(scope: Scope) -> Any:
             scope.unchecked = name
@@ -98,7 +101,9 @@ class ActionCompiler:
 
     def value(self, written: Any) -> Evaluate:
         try:
-            return expressions.from_text(str(written), self.names, self.methods, self.states)
+            tree = expressions.parse(str(written))
+            self.read.update(names_read(tree))
+            return expressions.from_tree(tree, self.names, self.methods, self.states)
         except Mistake as mistake:
             return self._failing(mistake)
 

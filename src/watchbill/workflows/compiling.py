@@ -57,6 +57,7 @@ def compile_workflow(definition: Definition, methods: Methods, data: Json, descr
         bindings=tuple(compiler.bindings.get(datamodel.AT_START, ())),
         negated=frozenset(compiler.negated),
         standard=definition.standard,
+        reads_trigger="trigger" in compiler.actions.read,
         renamed=read_renamed(definition, tree.nodes),
         warnings=list(dict.fromkeys([*path_warnings(tree), *compiler.warnings])),
     )
@@ -235,6 +236,7 @@ class _Compiler:
         used = {name for text in (*content, step.key, *texts_in(step.data)) for name in names_in(text)}
         if step.each:
             used = used - {"item"} | {step.each.partition(".")[0]}
+        self.actions.read |= used | expressions.texts_of(step.content)
         for name in sorted(used - self.names):
             raise ValueError(f"there is no data {name!r}. {suggestion(name, sorted(self.names))}")
 
@@ -283,6 +285,7 @@ class _Compiler:
                 name = expressions.name_for(declared)
             name = self._named[key] = self._free(name)
             self.guards[name] = evaluate
+            self.actions.read |= expressions.texts_of(function)
             self.negated |= {name} if negated else set()
             said = (function.__doc__ or "").strip().partition("\n")[0].rstrip(".") if function else ""
             self.meanings[name] = said[:1].lower() + said[1:] or f"{name if function else declared} held"

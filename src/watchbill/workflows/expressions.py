@@ -127,12 +127,14 @@ def _syntax_of(text: str) -> ast.expr:
         return ast.parse("".join(pieces).strip(), mode="eval").body
 
 
-def from_text(text: str, names: Collection[str], methods: Methods, states: Collection[str] = ()) -> Evaluate:
-    """Raises ValueError."""
-    return from_tree(parse(text), names, methods, states)
+def texts_of(function: object) -> set[str]:
+    """The quoted texts in a function, among which are the names of the data that it reads."""
+    constants = getattr(getattr(function, "__code__", function), "co_consts", ())
+    return {each for each in constants if isinstance(each, str)}.union(*map(texts_of, constants))
 
 
 def from_tree(tree: ast.expr, names: Collection[str], methods: Methods, states: Collection[str]) -> Evaluate:
+    """Raises ValueError."""
     read = sorted(set(evaluator.names_read(tree)))
     called = {name: from_function(methods[name]) for name in read if name in methods}
     for name in (name for name in read if name not in (*called, *names, *SYSTEM)):

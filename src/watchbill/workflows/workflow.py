@@ -38,6 +38,8 @@ class Workflow:
     """The guards that block their transition by holding."""
     standard: bool
     """Whether an error event that no transition takes is dropped."""
+    reads_trigger: bool
+    """Whether it needs the data of the event that starts it, as far as its text shows."""
     warnings: list[str]
     file: Path | None = None
     declared: object = None

@@ -13,7 +13,6 @@ from watchbill.service.page.rendering import path
 from watchbill.service.page.visits import Handler, Visit, go_to
 from watchbill.times import wording
 from watchbill.values import Json
-from watchbill.workflows.reading import reads_trigger
 
 MAX_THREAD_LINES, MAX_UNHANDLED = 200, 5
 
@@ -81,7 +80,7 @@ async def _routine(visit: Visit) -> Response:
         unhandled=await visit.ask("events", name, "unhandled", limit=MAX_UNHANDLED)
         if visit.may("events")
         else [],
-        needs=spec.on if spec and spec.on and workflow and (spec.key or reads_trigger(workflow)) else None,
+        needs=spec.on if spec and spec.on and workflow and (spec.key or workflow.reads_trigger) else None,
         drawing=draw(CHARTS["routine"], routine["state"]),
         live=live,
         drawn=[(run, draw(CHARTS["run"], run["state"])) for run in live],
