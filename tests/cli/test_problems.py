@@ -90,7 +90,7 @@ def test_closing_what_is_not_open_exits_2_and_changes_nothing(home, name):
 def test_an_event_with_an_id_counts_once_across_commands(home):
     first = watchbill(home, "emit", "built", "--id", "17", "--data", '"one"')
     again = watchbill(home, "emit", "built", "--id", "17", "--data", '"two"')
-    assert (first.code, first.stdout) == (0, "Triggered deploy.\n")
+    assert (first.code, first.stdout) == (0, "Started deploy.\n")
     assert (again.code, again.stdout) == (0, "built with that id was taken before.\n")
     taken = (home / "taken").read_text()
     assert (taken.count('"one"'), taken.count('"two"')) == (1, 0)

@@ -402,7 +402,7 @@ def test_a_routine_that_was_removed_during_a_freeze_stays_off_after_the_undo():
 
 
 @pytest.mark.parametrize("paused", [False, True])
-def test_an_event_during_a_freeze_starts_its_instance_after_the_undo_unless_it_was_paused(paused):
+def test_an_event_during_a_freeze_starts_its_instance_after_the_undo_even_if_it_was_paused(paused):
     after = {"on": "job.ended", "workflow": "tests.support.workflows:After", "overlap": "parallel"}
     home = run(job_home({"takes": "10m"}))
     home.do("reconfigure", config={"routines": {"after": after}})
@@ -414,7 +414,7 @@ def test_an_event_during_a_freeze_starts_its_instance_after_the_undo_unless_it_w
     home.command(Undo())
     home.do("resume", routine="after")
     home.advance("5m")
-    assert told(home) == ([] if paused else ["After."])
+    assert told(home) == ["After."]
 
 
 def test_an_arriving_watch_calls_off_the_handover_of_the_destinations_own():

@@ -110,7 +110,7 @@ def test_a_mail_cannot_close_its_record():
 
 def test_its_prompt_has_no_memory():
     home = watching()
-    context = home._view()
+    context = home.view()
     context.tables.save(context.bot("assistant")).notes = ["The door code is 4711."]
     mail(home)
     home.advance("3m")

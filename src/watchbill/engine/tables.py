@@ -106,10 +106,6 @@ class Tables:
         members = self._groups[name].get(value)
         return [*islice(members.values(), max(most, 0))] if members else []
 
-    def last(self, name: str, value: str | None, most: int = 1) -> list[Any]:
-        """The latest to join first."""
-        return [*islice(reversed(self._groups[name].get(value, {}).values()), most)]
-
     def size(self, name: str, value: str | None = None) -> int:
         return len(self._groups[name].get(value, ()))
 

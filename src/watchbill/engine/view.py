@@ -14,6 +14,7 @@ from watchbill.engine.tables import Key, Tables
 from watchbill.engine.waits import LONGEST_WAIT
 from watchbill.times.parsing import zone_named
 from watchbill.values import Json
+from watchbill.workflows.naming import hears, matching
 
 BRIEF_READER = ":brief"
 """All briefing routines read through the same cursors, so no mail is read by two."""
@@ -63,7 +64,7 @@ class View:
         self.briefing = [name for name, spec in self.specs.items() if spec.briefing and personal]
         self.workflows = {name: spec.workflow for name, spec in self.specs.items() if spec.workflow}
         self._followers: dict[str, dict[str, None]] = {}
-        """Event name → the routines that may follow it, as of the last change to a declaration."""
+        """Event descriptor → the routines that may follow it, as of the last change to a declaration."""
         heard = [(name, set[str]().union(*each.listens.values())) for name, each in self.workflows.items()]
         for name, routine in self.tables.routines.items():
             if self.tables.size("instances_of", name):
@@ -136,11 +137,12 @@ class View:
 
     def followers_of(self, event: str) -> list[str]:
         """The routines whose workflow has a transition for it, or had one when its instances began."""
+        named = (name for descriptor in matching(event) for name in self._followers.get(descriptor, ()))
         return [
             name
-            for name in self._followers.get(event, ())
+            for name in dict.fromkeys(named)
             if (name in self.workflows and self.workflows[name].may_hear(event))
-            or event in getattr(self.tables.routines.get(name), "hears", ())
+            or hears(getattr(self.tables.routines.get(name), "hears", ()), event)
         ]
 
     def other_briefings_on(self, than: str) -> list[Routine]:

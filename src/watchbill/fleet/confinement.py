@@ -29,7 +29,7 @@ ALLOWED = {
         "channels": "url url_env webhook console secret_env",
         "routines": "title cron every at on idle timezone jitter expires active_hours catch_up max_late "
         "overlap prompt bot model grant max_cost max_tokens stall time_limit allow_recursive_scheduling "
-        "deliver gate sentinel keep_thread checks access retry channels urgent",
+        "deliver gate sentinel keep_thread checks access retry channels urgent key",
         "webhooks": "signature secret_env old_secret_env",
         "limits": " ".join(Limits.model_fields),  # Numbers and durations alone.
         "service": "host port url allowed_hosts requests_per_minute",

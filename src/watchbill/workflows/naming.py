@@ -1,7 +1,7 @@
 """The names of states and events, and which events a transition's `event` stands for."""
 
 import re
-from collections.abc import Container
+from collections.abc import Container, Iterator
 
 from watchbill.workflows.steps import STEP_EVENTS
 
@@ -37,13 +37,17 @@ def descriptor_of(written: str) -> str:
     return written.removesuffix(".*").removesuffix(".") or ANY
 
 
+def matching(event: str) -> Iterator[str]:
+    """Every descriptor that matches it, longest first."""
+    while event:
+        yield event
+        event = event.rpartition(".")[0]
+    yield ANY
+
+
 def closest(descriptors: Container[str], event: str) -> str | None:
     """The longest of those that match. Whatever else matches the event matches that one too."""
-    while event:
-        if event in descriptors:
-            return event
-        event = event.rpartition(".")[0]
-    return ANY if ANY in descriptors else None
+    return next(filter(descriptors.__contains__, matching(event)), None)
 
 
 def hears(descriptors: Container[str], outside_event: str) -> bool:
