@@ -51,7 +51,7 @@ def test_the_invariants_hold_for_the_quick_set(quick_set):
 
 def test_the_quick_set_meets_the_situations_that_the_invariants_are_about(quick_set):
     wanted = [
-        *NEEDS.keys() - {"answer"},
+        *NEEDS.keys() - {"answer", "goto", "replay", "drop"},  # Repairs follow from the state, below.
         *("ahead", "back", "before", "after", "again", "cron", "every", "at", "on", "idle", "workflow"),
         *(f"skip {reason}" for reason in ("missed", "overlap", "busy", "inactive-hours", "empty-checklist")),
         *(f"decision {decision}" for decision in ("approved", "denied", "expired")),
