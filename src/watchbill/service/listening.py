@@ -85,6 +85,8 @@ class Server(uvicorn.Server):
                 await asyncio.sleep(0.02)
             try:
                 accepted, _ = await loop.sock_accept(self._listener)
+                # Or a reply's body would wait 40 ms for the client to acknowledge its head.
+                accepted.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
                 await loop.connect_accepted_socket(
                     lambda: _Connection(self.config, self.server_state, {}), accepted
                 )
