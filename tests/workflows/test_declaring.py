@@ -6,7 +6,7 @@ from statemachine import State, StateChart
 from tests.support.charts import never_taken
 from tests.support.workflows import chart_file, flow_home, resolve, told
 from watchbill.config.home import charts_of
-from watchbill.config.loading import parse_config
+from watchbill.config.loading import load_config, parse_config
 from watchbill.errors import ConfigError
 from watchbill.workflows import wait
 
@@ -162,3 +162,11 @@ def test_a_users_chart_can_be_walked_like_a_built_in_one(tmp_path):
 
 def test_an_accent_in_a_charts_name_may_be_saved_either_way(tmp_path):
     assert "caf\u00e9" in charts_of(declare(chart_file(tmp_path, "name: cafe\u0301\n" + GOOD)))
+
+
+def test_routines_that_name_one_chart_share_it(tmp_path):
+    (tmp_path / "flow.yaml").write_text("states: {a: {transitions: [{target: b}]}, b: {final: true}}")
+    declared = "\n".join(f'routines.{name} = {{ on = "go", workflow = "flow.yaml" }}' for name in "xy")
+    (tmp_path / "watchbill.toml").write_text(declared)
+    first, second = load_config(tmp_path / "watchbill.toml").routines.values()
+    assert first.workflow is second.workflow

@@ -2,6 +2,7 @@
 
 import re
 from datetime import timedelta
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 
 from pydantic import Field, PlainSerializer, PlainValidator, ValidationInfo, model_validator
@@ -55,7 +56,12 @@ def _workflow(declared: object, info: ValidationInfo) -> Workflow:
         raise ValueError("only the config can declare a workflow. Add this routine to watchbill.toml.")
     from watchbill.workflows.loading import load_workflow
 
-    return load_workflow(declared, info.context["folder"])
+    # Routines that name one chart share it, and so the steps that it has learnt.
+    loaded: dict[object, Workflow] = info.context.setdefault("workflows", {})
+    name = declared if isinstance(declared, str | Path) else id(declared)
+    if name not in loaded:
+        loaded[name] = load_workflow(declared, info.context["folder"])
+    return loaded[name]
 
 
 class Checklist(Section):
