@@ -31,7 +31,7 @@ from watchbill.store.layout import (
 from watchbill.store.migrations import current_format
 
 SEGMENT_BYTES = 4_000_000
-MIN_LOG_BYTES = 4_000_000
+MIN_LOG_BYTES = 16_000_000
 """Or a small home would write a checkpoint every few commits, and a busy one at almost each."""
 MAX_CHECKPOINT_AGE = 86_400
 """Seconds. Until the next checkpoint, a deleted document is still on the disk."""
