@@ -26,29 +26,31 @@ class _Interrupted(BaseException):
 
 
 def watched_tick(engine: Engine, now: datetime, inputs: Sequence[object]) -> Tick:
-    allowed: dict[object, float] = {}
-
-    def supervise(function: Callable[..., Any], arguments: Json) -> Any:
-        seconds = allowed.get(id(function)) or engine.view.limits.guard_timeout.total_seconds()
-        has_alarm = threading.current_thread() is threading.main_thread() and (
-            signal.getsignal(signal.SIGALRM) is not None  # A handler from C could not be put back.
-        )
-        try:
-            return (_under_alarm if has_alarm else _in_thread)(partial(function, **arguments), seconds)
-        except _Interrupted:
-            # Or one function that hangs for a thousand instances would hold the tick for over an hour.
-            allowed[id(function)] = max(seconds / 2, SHORTEST)
-            name = getattr(function, "__name__", "A guard or an action")
-            raise Overran(
-                f"{name} did not return within {seconds:.3g} s, and was stopped.",
-                remedy="Correct it, or move slow work to a call step.",
-            ) from None
-
-    token = supervisor.set(supervise)
+    token = supervisor.set(partial(_supervise, engine, {}))
     try:
         return engine.tick(now, inputs)
     finally:
         supervisor.reset(token)
+
+
+def _supervise(
+    engine: Engine, allowed: dict[int, float], function: Callable[..., Any], arguments: Json
+) -> Any:
+    """`allowed` has the seconds left to each function that has hung in this tick."""
+    seconds = allowed.get(id(function)) or engine.view.limits.guard_timeout.total_seconds()
+    has_alarm = threading.current_thread() is threading.main_thread() and (
+        signal.getsignal(signal.SIGALRM) is not None  # A handler from C could not be put back.
+    )
+    try:
+        return (_under_alarm if has_alarm else _in_thread)(partial(function, **arguments), seconds)
+    except _Interrupted:
+        # Or one function that hangs for a thousand instances would hold the tick for over an hour.
+        allowed[id(function)] = max(seconds / 2, SHORTEST)
+        name = getattr(function, "__name__", "A guard or an action")
+        raise Overran(
+            f"{name} did not return within {seconds:.3g} s, and was stopped.",
+            remedy="Correct it, or move slow work to a call step.",
+        ) from None
 
 
 def _under_alarm(call: Callable[[], Any], seconds: float) -> Any:

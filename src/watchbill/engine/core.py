@@ -25,7 +25,7 @@ MAX_TIMERS = 1_000
 """Per tick. The rest stay due, so commands are answered between ticks however much has piled up."""
 PULSE = timedelta(seconds=60)
 """While a run works the engine asks for a tick this often, so a longer gap means that the host slept."""
-_SLEEP = 2 * PULSE
+_SLEEP, _BACK = 2 * PULSE, -PULSE
 _READS, _RESULTS = frozenset({ReadMail, ReadCalendar}), frozenset({Result})
 _NOT_JOURNALED = {"delivery": {"text"}, "brief": {"needs_you", "your_day", "important", "routines"}}
 
@@ -61,10 +61,11 @@ class Engine:
 
     def tick(self, now: datetime, inputs: Sequence[object] = ()) -> Tick:
         view, loop = self.view, self._loop
-        gap, view.now, view.stamp = now - view.now, now, now.isoformat()
+        if (gap := now - view.now) or not view.stamp:
+            view.now, view.stamp = now, now.isoformat()
         if gap > _SLEEP and self._working() and view.started != EPOCH:
             loop.announce(events.Slept(gap - PULSE))
-        elif gap < -PULSE:
+        elif gap < _BACK:
             loop.announce(events.ClockBack(), events.ConfigRead())
         answers = [*map(self._take, inputs)]
         next_moment, fired = self._first_moment(), 0

@@ -9,4 +9,8 @@ def doubling(first: timedelta, failures: int, longest: timedelta) -> timedelta:
 
 
 def earliest(*moments: datetime | None) -> datetime | None:
-    return min(filter(None, moments), default=None)
+    first = None
+    for moment in moments:
+        if moment and (first is None or moment < first):
+            first = moment
+    return first
