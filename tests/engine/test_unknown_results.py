@@ -147,3 +147,15 @@ def test_a_cut_off_step_fails_if_nobody_says_whether_to_repeat_it():
     home.do("crash")
     home.advance("25h")
     assert (executed, outcomes(home, routine="job")) == ([], ["failed", "failed"])
+
+
+def test_the_repeat_of_a_slot_that_no_later_run_makes_up_for_is_told_that_slot():
+    home = job_home(SLOW | {"times": 1}, prompt=None, command=["bill"], cron="0 * * * *", catch_up="all")
+    executed = recording(home)
+    home.advance("1h5m")
+    home.do("crash")
+    home.advance("2h")
+    assert [problem["kind"] for problem in home.status()["problems"]] == ["unfinished"]
+    run(home)
+    assert executed[-1].arguments["slot"] == executed[0].arguments["slot"] != executed[1].arguments["slot"]
+    assert home.status()["problems"] == []

@@ -3,8 +3,9 @@
 import pytest
 
 from tests.support.events import emit, event_states, instances, problem_ids, repair, states, stored_events
+from tests.support.moves import Pair
 from tests.support.workflows import chart_file, flow_home, told
-from watchbill.engine.inputs import Emit, Prune, RunNow
+from watchbill.engine.inputs import DropEvent, Emit, Prune, RunNow
 from watchbill.errors import ConfigError, InputError, NotFound, Refused
 
 DUNNING = """
@@ -287,3 +288,27 @@ def test_an_edited_timer_applies_to_an_instance_that_is_moved_to_its_own_state(d
     repair(home, "1", "move", "waiting")
     home.advance("3d")
     assert (told(home), states(home)) == (["Remind 1."], {"2": "waiting"})
+
+
+def test_an_event_that_is_kept_for_a_key_can_be_dropped(dunning):
+    home = dunning()
+    home.command(Emit("paid", key="7"))
+    [kept] = stored_events(home)
+    home.command(DropEvent(kept["id"]))
+    invoices(home, 7)
+    assert (stored_events(home), home.count("transition", chart="flow", event="paid")) == ([], 0)
+    assert len(instances(home)) == 1
+
+
+def test_an_event_that_is_kept_for_a_key_goes_along_in_a_move_and_comes_back_in_its_undo(tmp_path):
+    chart = chart_file(tmp_path, DUNNING)
+    declared = f'routines.job = {{ on = "invoice", key = "{{trigger.id}}", workflow = "{chart}" }}\n'
+    pair = Pair("", source_top=declared, top=declared)
+    pair.source.command(Emit("paid", key="7"))
+    pair.move()
+    assert [each["key"] for each in stored_events(pair.destination)] == ["7"]
+    pair.undo()
+    assert ([each["key"] for each in stored_events(pair.source)], stored_events(pair.destination)) == (
+        ["7"],
+        [],
+    )

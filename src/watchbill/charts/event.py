@@ -47,7 +47,8 @@ class EventChart(BuiltInChart):
 
     unhandled.to(new, event="replay", on=["join_queue_anew", "go_on"])
     unhandled.to(new, event="switched", cond="lacked_listener", unless="routine_not_listening", on="go_on")
-    dropped.from_(waiting, held, unhandled, event="drop_event crowded", on="keep_in_history")
+    dropped.from_(waiting, held, unhandled, event="drop_event", on="keep_in_history")
+    unhandled.to(dropped, event="crowded", on="keep_in_history")
 
     new.to(unhandled, event="moved_in", cond="arrives_unhandled", on="take_over")
     new.to(None, event="moved_in", on="go_on")
