@@ -49,6 +49,28 @@ class Mail:
     """Its headers say that a list, a newsletter or a machine sent it."""
     locator: str = ""
     """Where its source can find it again. It is stored, so it holds no mail text."""
+    reply_to: str = ""
+    """The first address in Reply-To, in lower case."""
+    references: tuple[str, ...] = ()
+    """The ids in References and In-Reply-To, oldest first."""
+    auto_reply: bool = False
+    """An out-of-office note or a bounce: it answers nothing, and asks nothing."""
+    attachments: tuple[str, ...] = ()
+    """Their file names."""
+    cut: bool = False
+    """The text goes on past what was read."""
+
+
+@dataclass(frozen=True, slots=True)
+class MailQuery:
+    """All that is given must hold. Text is matched as a part, in any letter case."""
+
+    words: tuple[str, ...] = ()
+    """Each is in the subject or the text."""
+    person: str = ""
+    """In the name or the address of its sender or of a recipient."""
+    after: datetime | None = None
+    before: datetime | None = None
 
 
 @dataclass(frozen=True, slots=True)

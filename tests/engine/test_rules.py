@@ -1,6 +1,6 @@
 import pytest
 
-from watchbill.engine.mail.rules import sort_by_rules
+from watchbill.sorting.sorter import sort_by_rules
 from watchbill.values import Mail
 
 ANA, BEN = "ana@example.com", "ben@example.com"

@@ -4,12 +4,22 @@ Sources block and are called on a worker thread. Each call opens one connection 
 The built-in ones end by `deadlines.current_deadline()`.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import AbstractContextManager
 from datetime import datetime, tzinfo
 from typing import Protocol, runtime_checkable
 
-from watchbill.values import Agenda, Json, Mail, MailBatch, Message, ModelReply, ModelRequest, ToolSpec
+from watchbill.values import (
+    Agenda,
+    Json,
+    Mail,
+    MailBatch,
+    MailQuery,
+    Message,
+    ModelReply,
+    ModelRequest,
+    ToolSpec,
+)
 
 
 class MailSource(Protocol):
@@ -33,9 +43,32 @@ class ConnectingSource(Protocol):
 
 
 @runtime_checkable
+class FollowingSource(Protocol):
+    """Tells what the person has done about mail. `recall` also finds the mail that these return."""
+
+    def answered(self, locators: Mapping[str, str]) -> Mapping[str, bool]:
+        """Whether each inbox mail (id → locator) is flagged answered. One that has left is left out."""
+
+    def read_sent(self, cursor: Json | None, since: datetime, limit: int) -> MailBatch:
+        """Like `read`, for sent mail, if it has any. Without a cursor: all from `since` on."""
+
+    def replies_to(self, ids: Collection[str], since: datetime) -> Sequence[Mail]:
+        """The mail from `since` on, in the inbox or archived, that has one of these ids as a reference."""
+
+
+@runtime_checkable
+class SearchingSource(Protocol):
+    def search(self, query: MailQuery, limit: int) -> Sequence[Mail]:
+        """In the inbox, the sent mail and the archive, newest first. `recall` also finds these."""
+
+
+@runtime_checkable
 class DraftingSource(Protocol):
     def save_draft(self, mail: Mail, body: str, author: str) -> None:
-        """Stores a reply to `mail`'s sender alone among the drafts. `author` may be empty."""
+        """Stores a reply among the drafts: to `mail`'s reply address alone. `author` may be empty.
+
+        If `author` sent `mail`, it is a follow-up, and goes to that mail's recipients.
+        """
 
 
 class CalendarSource(Protocol):

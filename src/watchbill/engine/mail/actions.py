@@ -6,13 +6,13 @@ from watchbill.engine import events
 from watchbill.engine.effects import CallModel
 from watchbill.engine.events import Errored, Event
 from watchbill.engine.mail import helpers
-from watchbill.engine.mail.rules import Verdict, sort_by_rules
 from watchbill.engine.outputs import Outputs, Record
 from watchbill.engine.queries import bots, models, watch
 from watchbill.engine.records import without_quotations
 from watchbill.engine.state import KeptMail
 from watchbill.engine.view import View
 from watchbill.engine.waits import doubling
+from watchbill.sorting.sorter import Verdict, sort_by_rules
 from watchbill.values import Json, Turn
 
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
+from watchbill.sorting.quoting import is_reply, own_words
 from watchbill.values import Mail
 
 
@@ -53,18 +54,17 @@ _PRESSING = {
     ),
 }
 _OFFER = _any_of(r"\d+ ?% off", "sale", "coupon", "discount", "newsletter", "digest", "unsubscribe")
-_END_OF_OWN_WORDS = re.compile(r"^(?:--\s?|On .{0,200}wrote:|-{2,20} ?Original Message ?-+)$", re.MULTILINE)
 
 
 def sort_by_rules(mail: Mail, me: Sequence[str], dismissed: Collection[str]) -> Verdict:
     own = {address.lower() for address in me}
     if mail.sender in own:
         return Verdict(False, False, "You sent it yourself.")
-    words = f"{mail.subject}\n{_own_words(mail.text)}"
+    words = f"{mail.subject}\n{own_words(mail.text)}"
     automated = mail.automated or bool(_MACHINE_SENDER.search(mail.sender)) or "unsubscribe" in words.lower()
     only_copied = not own.isdisjoint(mail.cc) and own.isdisjoint(mail.to)
     # The question in a reply's subject is the one that is being answered.
-    asked = _own_words(mail.text) if mail.subject.lower().startswith("re:") else words
+    asked = own_words(mail.text) if is_reply(mail.subject) else words
     if not automated and not only_copied and (_REQUEST.search(asked) or _QUESTION.search(asked)):
         return Verdict(True, True, "A person asks you for something.")
     if mail.sender in {address.lower() for address in dismissed}:
@@ -76,10 +76,10 @@ def sort_by_rules(mail: Mail, me: Sequence[str], dismissed: Collection[str]) -> 
     return Verdict(False, False, "It asks nothing of you.")
 
 
-def _own_words(text: str) -> str:
-    """Without the signature and the quoted mail."""
-    lines = _END_OF_OWN_WORDS.split(text, maxsplit=1)[0].splitlines()
-    return "\n".join(line for line in lines if not line.startswith(">"))
+def request_in(mail: Mail) -> str:
+    """The sentence of its own words that asks for something, or "". It is shown, and never stored."""
+    sentences = re.split(r"(?<=[.!?])\s+", " ".join(own_words(mail.text).split()))
+    return next((each for each in sentences if _REQUEST.search(each) or _QUESTION.search(each)), "")
 
 
 def _pressing_reason(subject: str, words: str, automated: bool) -> str | None:
