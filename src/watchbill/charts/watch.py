@@ -131,8 +131,8 @@ class SourceChart(BuiltInChart):
         "clear_trouble": does("Ends its streak of failures, and that problem.", "mended"),
         "take_mail": does(
             "Keeps the mail that is new, and moves its cursor. What cannot be parsed is a problem.",
-            "mail_recalled mail_missing recalled copy_found mail_arrived enter_in_ledger backlog_grew "
-            "trouble source_read",
+            "mail_recalled mail_missing recalled mail_sent copy_found mail_arrived enter_in_ledger "
+            "backlog_grew trouble source_read",
         ),
         "take_meetings": does(
             "Follows the first `limits.max_meetings` that it lists. What is left out is a problem.",

@@ -281,6 +281,7 @@ WIRING = {
         to("brief", "every", "changed"),
     ),
     "mail_arrived": route("A mail is new to its watch.", to("mail", "carried")),
+    "mail_sent": route("A mail of the person's own was read from the Sent folder."),
     "copy_found": route("A kept mail came to another account too.", to("mail")),
     "mail_recalled": route("A mail was read back.", to("mail")),
     "mail_missing": route("A mail is no longer in its account.", to("mail")),

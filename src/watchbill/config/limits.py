@@ -65,6 +65,7 @@ class Limits(Section):
     boot_delay: Duration = timedelta(minutes=2)
     probe_wait: Wait = timedelta(minutes=1)
     first_mail: Duration = timedelta(hours=24)
+    first_sent: Duration = timedelta(days=14)
     calendar_ahead: Wait = timedelta(hours=36)
     batch: Count = 50
     mail_wait: Wait = timedelta(minutes=10)
@@ -83,6 +84,11 @@ class Limits(Section):
     prep: Duration = timedelta(hours=4)
     away: Wait = timedelta(hours=3)
     keep_in_brief: Wait = timedelta(days=3)
+    follow_up_days: Count = 3
+    seek_replies: Wait = timedelta(hours=1)
+    keep_waiting: Wait = timedelta(days=14)
+    keep_conversations: Wait = timedelta(days=30)
+    max_conversations: Count = 2_000
     morning_early: Duration = timedelta(minutes=10)
     morning_grace: Duration = timedelta(minutes=20)
     # Incidents

@@ -1,6 +1,6 @@
 """What a tick asks its driver to do once it is committed. Each comes back as a `Result`."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime, tzinfo
 from typing import Any, Literal
@@ -114,9 +114,34 @@ class Probe(Effect):
 
 
 @dataclass(slots=True)
+class Follow:
+    """What a check asks besides new mail, to learn what the person has done."""
+
+    inbox: dict[str, str]
+    """Id → locator. Are these, and the new mail, still in the inbox, and flagged as answered?"""
+    cursor: Json | None
+    since: datetime
+    limit: int
+    """These three are for the sent mail."""
+    awaited: dict[str, datetime]
+    """The person's own mail to seek replies to, each with its time."""
+    old: datetime
+    """Replies are also sought to the newly read sent mail from before this."""
+
+
+@dataclass(slots=True)
+class Followed:
+    answered: Mapping[str, bool]
+    sent: MailBatch | None = None
+    sought: Collection[str] = ()
+    replies: Sequence[Mail] = ()
+
+
+@dataclass(slots=True)
 class MailRead:
     recalled: tuple[Mail, ...]
     batch: MailBatch | None
+    followed: Followed | None = None
 
 
 @dataclass(eq=False, slots=True)
@@ -128,6 +153,7 @@ class ReadMail(Effect):
     cursor: Json | None
     since: datetime
     limit: int
+    follow: Follow | None = None
 
 
 @dataclass(eq=False, slots=True)

@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from watchbill.charts.watch import SourceChart
 from watchbill.engine import events, inputs
-from watchbill.engine.effects import MailRead, ReadCalendar, ReadMail
+from watchbill.engine.effects import Follow, MailRead, ReadCalendar, ReadMail
 from watchbill.engine.events import Errored, Event
 from watchbill.engine.machine import BuiltIn
 from watchbill.engine.outputs import Order, Output, Outputs, ReadBack, Record, Reply
@@ -117,7 +117,9 @@ def nothing_changed(view: View, source: Source, answered: Answered) -> bool:
     if source.failures or answered.asked_back or f"source:{source.source}" in problems:
         return False
     if isinstance(read, MailRead):
-        batch = read.batch
+        batch, sent = read.batch, read.followed and read.followed.sent
+        if sent and (sent.mails or sent.cursor != source.sent_cursor):
+            return False
         return batch is None or not (batch.mails or batch.unreadable or batch.cursor != source.cursor)
     assert read
     left_out = read.unreadable or len(read.meetings) > view.limits.max_meetings
@@ -166,12 +168,17 @@ def points_elsewhere(view: View, source: Source, moved: events.MovedIn) -> bool:
 def take_place(view: View, source: Source, _: Event) -> Outputs:
     if source.place:
         source.cursor, source.since = None, view.now - view.limits.first_mail
+        source.sent_cursor = source.followed_from = None
     source.place = _place(view, source)
     yield Check()
 
 
 def read(view: View, source: Source, _: Event) -> Outputs:
-    yield _reading(view, source, view.limits.max_waiting_mail)
+    reading = _reading(view, source, view.limits.max_waiting_mail)
+    if isinstance(reading, ReadMail) and source.reader == BRIEF_READER:
+        since = (source.followed_from or view.now) - view.limits.first_sent
+        reading.follow = Follow({}, source.sent_cursor, since, view.limits.max_waiting_mail, {}, since)
+    yield reading
 
 
 def read_back(view: View, source: Source, _: Event) -> Outputs:
@@ -221,6 +228,9 @@ def clear_trouble(view: View, source: Source, _: Event) -> Outputs:
 def take_mail(view: View, source: Source, answered: Answered) -> Outputs:
     assert isinstance(answered.read, MailRead)
     yield from _restore_mail(view, source, answered.asked_back, answered.read.recalled)
+    if answered.read.followed and (sent := answered.read.followed.sent):
+        source.sent_cursor, source.followed_from = sent.cursor, source.followed_from or view.now
+        yield from (events.MailSent(source.reader, source.source, mail) for mail in sent.mails)
     batch, kept, reader = answered.read.batch, view.tables.mail, source.reader
     mails = {f"{reader}/{mail.id}": mail for mail in (batch.mails if batch else ())}
     seen = watch.in_ledger(view, f"seen/{reader}", (mail.id for mail in mails.values()))
@@ -301,6 +311,7 @@ def _restore_meetings(view: View, source: Source, agenda: Agenda) -> Outputs:
 def take_cursor(view: View, source: Source, moved: events.MovedIn) -> None:
     theirs: Source = moved.document
     source.since, source.place, source.cursor = theirs.since, theirs.place, theirs.cursor
+    source.sent_cursor, source.followed_from = theirs.sent_cursor, theirs.followed_from
     source.failures, source.retry_at, source.not_before = 0, None, theirs.not_before
 
 

@@ -9,10 +9,11 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from watchbill.adapters.checking import check_mail
 from watchbill.adapters.deadlines import time_limit
 from watchbill.adapters.models import on_activity
 from watchbill.adapters.programs import CommandFailed, excerpt, last_line, run_call, run_command
-from watchbill.adapters.protocols import ConnectingSource, DraftingSource, MailSource, Toolset
+from watchbill.adapters.protocols import ConnectingSource, DraftingSource, FollowingSource, MailSource, Toolset
 from watchbill.adapters.secrets import redact
 from watchbill.adapters.threads import in_thread
 from watchbill.config.home import Config
@@ -251,9 +252,7 @@ def _read_mail(source: MailSource, effect: effects.ReadMail) -> MailRead:
         if isinstance(source, ConnectingSource)
         else contextlib.nullcontext(source) as inbox
     ):
-        recalled = inbox.recall(effect.recall) if effect.recall else ()
-        batch = inbox.read(effect.cursor, effect.since, effect.limit) if effect.limit else None
-    return MailRead(tuple(recalled), batch)
+        return check_mail(inbox, effect, follows=isinstance(inbox, FollowingSource))
 
 
 def _with_output(failure: CommandFailed) -> Failure:

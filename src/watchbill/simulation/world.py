@@ -4,17 +4,19 @@ from collections import defaultdict
 from collections.abc import Sequence
 from datetime import datetime, time, timedelta
 
+from watchbill.adapters.checking import check_mail
 from watchbill.config.home import Config
 from watchbill.engine import effects
 from watchbill.engine.effects import ChecklistRead, Effect, MailRead
 from watchbill.engine.inputs import Resolve
+from watchbill.simulation.mailbox import Mailbox
 from watchbill.simulation.models import Outcome, ScriptedModels
 from watchbill.simulation.scenario import Reply, Tool
 from watchbill.store.base import Store
 from watchbill.store.searching import find_threads
 from watchbill.store.threads import transcript
 from watchbill.times.parsing import on_day
-from watchbill.values import Agenda, Failure, Json, Mail, MailBatch, Meeting, Message, ToolSpec, Turn
+from watchbill.values import Agenda, Failure, Json, Mail, Meeting, Message, ToolSpec, Turn
 
 AT_ONCE = timedelta()
 
@@ -37,6 +39,7 @@ class World:
         self.models = ScriptedModels(replies)
         self.tools = {tool.name: tool for tool in tools}
         self.inboxes: defaultdict[str, list[Mail]] = defaultdict(list)
+        self._mailboxes: dict[str, Mailbox] = {}
         self.calendars: defaultdict[str, dict[str, Meeting]] = defaultdict(dict)
         self.checklists: dict[str, str] = {}
         self.outages: dict[tuple[str, str], datetime] = {}
@@ -115,17 +118,13 @@ class World:
             )
         return None
 
+    def mailbox(self, source: str) -> Mailbox:
+        if source not in self._mailboxes:
+            self._mailboxes[source] = Mailbox(self.inboxes[source])
+        return self._mailboxes[source]
+
     def _read_mail(self, effect: effects.ReadMail) -> MailRead:
-        inbox = self.inboxes[effect.source]
-        recalled = tuple(mail for mail in inbox if mail.id in effect.recall) if effect.recall else ()
-        if not effect.limit:
-            return MailRead(recalled, None)
-        if effect.cursor:
-            start = effect.cursor["read"]
-        else:
-            start = sum(mail.received is not None and mail.received < effect.since for mail in inbox)
-        new = tuple(inbox[start : start + effect.limit])
-        return MailRead(recalled, MailBatch(new, {"read": start + len(new)}))
+        return check_mail(self.mailbox(effect.source), effect, follows=True)
 
     def _read_calendar(self, effect: effects.ReadCalendar) -> Agenda:
         def overlaps(meeting: Meeting) -> bool:

@@ -32,6 +32,9 @@ class Source(Read):
     place: str = ""
     """A digest of where the config pointed when the cursor was made."""
     cursor: Json | None = None
+    sent_cursor: Json | None = None
+    followed_from: datetime | None = None
+    """When its sent mail was first read."""
     failures: int = 0
     retry_at: datetime | None = None
     not_before: datetime | None = None
