@@ -59,6 +59,8 @@ class Mail:
     """Their file names."""
     cut: bool = False
     """The text goes on past what was read."""
+    discussion: bool = False
+    """It is `automated` only in that it came through a list or group: a person wrote it."""
 
 
 @dataclass(frozen=True, slots=True)

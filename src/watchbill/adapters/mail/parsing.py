@@ -10,6 +10,7 @@ from email.parser import BytesParser
 from email.utils import getaddresses, parsedate_to_datetime
 from typing import cast
 
+from watchbill.adapters.mail.origins import is_auto_reply, is_automated, is_discussion
 from watchbill.values import Mail
 
 # What lies beyond a limit is cut off. The mail itself is kept, since the excess is usually an attachment.
@@ -18,6 +19,9 @@ MAX_HTML_CHARACTERS = 500_000
 MAX_TEXT_CHARACTERS = 20_000
 MAX_HEADER_CHARACTERS = 4_000
 MAX_ID_CHARACTERS = 250
+MAX_REFERENCES = 20
+MAX_ATTACHMENTS = 50
+MAX_NAME_CHARACTERS = 200
 
 # Mail programs write these labels on text in the larger encoding.
 _SUPERSETS = {
@@ -52,18 +56,26 @@ def _parse(raw: bytes, locator: str, arrived: datetime | None) -> Mail:
     name, sender = next(iter(_people(headers.get("from", ""))), ("", ""))
     mail_id = _first_id(headers.get("message-id", "")) or hashlib.sha256(raw).hexdigest()[:32]
     times = [time for time in (_date(headers.get("date", "")), arrived) if time]
+    subject, text = _decoded(headers.get("subject", "")), _text(message)
+    auto_reply = is_auto_reply(headers, sender, subject)
     return Mail(
         id=mail_id,
         sender=sender,
         sender_name=_decoded(name),
-        subject=_decoded(headers.get("subject", "")),
-        text=_text(message),
+        subject=subject,
+        text=text[:MAX_TEXT_CHARACTERS],
         received=min(times, default=None),
         to=tuple(address for _, address in _people(headers.get("to", ""))),
         cc=tuple(address for _, address in _people(headers.get("cc", ""))),
         conversation=_first_id(headers.get("references") or headers.get("in-reply-to", "")) or mail_id,
-        automated=_is_automated(headers),
+        automated=auto_reply or is_automated(headers),
         locator=locator,
+        reply_to=next((address for _, address in _people(headers.get("reply-to", ""))), ""),
+        references=_references(headers),
+        auto_reply=auto_reply,
+        discussion=not auto_reply and is_discussion(headers, sender),
+        attachments=_attachments(message),
+        cut=len(text) > MAX_TEXT_CHARACTERS,
     )
 
 
@@ -80,6 +92,9 @@ def _raw_headers(message: EmailMessage) -> dict[str, str]:
     # Unparsed, because the strict parsers raise on headers that mail clients accept.
     headers = {}
     for name, value in reversed(list(message.raw_items())):
+        half = MAX_HEADER_CHARACTERS // 2
+        if name.lower() == "references" and len(value) > MAX_HEADER_CHARACTERS:  # Both ends matter.
+            value = f"{value[: half - 1]}<{value[-half:].partition('<')[2]}"
         text = value[:MAX_HEADER_CHARACTERS].encode(errors="surrogateescape").decode(errors="replace")
         headers[name.lower()] = " ".join(text.split())
     return headers
@@ -109,13 +124,17 @@ def _date(header: str) -> datetime | None:
         return None
 
 
-def _is_automated(headers: dict[str, str]) -> bool:
-    return (
-        bool(headers.keys() & {"list-id", "list-unsubscribe", "list-post", "x-autoreply"})
-        or headers.get("precedence", "").lower() in {"bulk", "list", "junk", "auto_reply"}
-        or not headers.get("auto-submitted", "no").lower().startswith("no")
-        or headers.get("content-type", "").lower().startswith("multipart/report")
-    )
+def _references(headers: dict[str, str]) -> tuple[str, ...]:
+    """The first, which names the thread, and the latest."""
+    written = (headers.get(name, "") for name in ("references", "in-reply-to"))
+    found = (it for header in written for it in re.findall(r"<[^<>]*>", header) or header.split()[:1])
+    ids = list(dict.fromkeys(filter(None, map(_first_id, found))))
+    return (*ids[:1], *ids[1:][1 - MAX_REFERENCES :])
+
+
+def _attachments(message: EmailMessage) -> tuple[str, ...]:
+    names = (it.get_filename() for it in message.walk())
+    return tuple(name[:MAX_NAME_CHARACTERS] for name in names if name)[:MAX_ATTACHMENTS]
 
 
 def _text(message: EmailMessage) -> str:
@@ -124,7 +143,7 @@ def _text(message: EmailMessage) -> str:
         enclosed = (it for it in message.walk() if it.get_content_type() == "message/rfc822")
         text = next((_shown(inner, MAX_HTML_CHARACTERS) for it in enclosed for inner in _parts(it)), "")
     lines = "\n".join(line.rstrip() for line in text.splitlines())
-    return re.sub(r"\n{3,}", "\n\n", lines)[:MAX_TEXT_CHARACTERS]
+    return re.sub(r"\n{3,}", "\n\n", lines)
 
 
 def _parts(part: EmailMessage) -> list[EmailMessage]:
