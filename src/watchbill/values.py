@@ -61,6 +61,8 @@ class Mail:
     """The text goes on past what was read."""
     discussion: bool = False
     """It is `automated` only in that it came through a list or group: a person wrote it."""
+    links: tuple[tuple[str, str], ...] = ()
+    """Each http or https address in it, with the words that it stands behind, if any."""
 
 
 @dataclass(frozen=True, slots=True)

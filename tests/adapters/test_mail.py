@@ -336,4 +336,5 @@ def test_attachments_neither_replace_the_body_nor_lose_the_mail(monkeypatch):
     inner.set_content("Inner")
     outer.add_attachment(inner)
     outer.add_attachment(bytes(9_000), "application", "pdf")
-    assert parsing.parse_mail(bytes(outer)).text == "Outer"
+    mail = parsing.parse_mail(bytes(outer))
+    assert (mail.text.split()[0], mail.text.split()[-1], mail.cut) == ("Outer", "Inner", False)

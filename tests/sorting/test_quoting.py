@@ -35,6 +35,7 @@ def test_words_above_between_and_below_quotations_are_the_senders(attribution):
         "Von: Ana\n\nGesendet: Montag\n\nAn: Bo\n\nBetreff: Miete",
         "De\xa0: Ana\nEnvoyé\xa0: lundi\nÀ\xa0: Bo\nObjet\xa0: Bail",
         "发件人：Ana\n发送时间：2027年7月5日\n收件人：Bo\n主题：租约",
+        "Gesendet: Montag\nVon: Ana\nAn: Bo\nBetreff: Miete",
         "To: Bo\ncc:\nSubject: Lease",
         "On Monday, July 5, 2027, 9:00 AM, Ana <ana@example.com> wrote:",
         "--",

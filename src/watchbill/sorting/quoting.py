@@ -109,7 +109,10 @@ def _starts_earlier_mail(lines: list[str], index: int) -> bool:
     if _is_mark(lines[index], phrases.ORIGINAL_LINE):
         # Some programs quote with ">" below the mark, and then an answer can follow.
         return not _following(lines, index).startswith(">")
-    if (first := _label(lines[index])) not in {"from", "to"}:
+    first = _label(lines[index])
+    if first == "date" and _label("".join(lines[index + 1 : index + 2])) == "from":  # GMX's order.
+        return _starts_earlier_mail(lines, index + 1)
+    if first not in {"from", "to"}:
         return False
     labels, previous = {first}, lines[index]
     for line in lines[index + 1 : index + _LONGEST_HEADER_BLOCK]:
