@@ -29,6 +29,8 @@ def _follow(source: FollowingSource, follow: Follow, new: Sequence[Mail]) -> Fol
     answered = source.answered(locators) if locators else {}
     sent, sought = source.read_sent(follow.cursor, follow.since, follow.limit), follow.awaited
     if sent.mails:
-        sought = sought | {it.id: it.received for it in sent.mails if it.received and it.received <= follow.old}
+        sought = sought | {
+            it.id: it.received for it in sent.mails if it.received and it.received <= follow.old
+        }
     replies = source.replies_to(list(sought), min(sought.values()) - CLOCKS_DIFFER) if sought else ()
     return Followed(answered, sent, sought, replies)

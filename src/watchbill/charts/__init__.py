@@ -3,6 +3,7 @@
 from watchbill.charts.approval import ApprovalChart
 from watchbill.charts.base import BuiltInChart, Chart
 from watchbill.charts.brief import BriefChart, MorningChart
+from watchbill.charts.conversation import ConversationChart
 from watchbill.charts.delivery import DeliveryChart
 from watchbill.charts.event import EventChart
 from watchbill.charts.fleet import FleetCommandChart
@@ -42,6 +43,7 @@ _DECLARED: tuple[type[BuiltInChart], ...] = (
     SetupChart,
     SourceChart,
     MailChart,
+    ConversationChart,
     MeetingChart,
     LedgerChart,
     BriefChart,

@@ -38,13 +38,13 @@ class BriefChart(BuiltInChart):
     del off, no_card, shown
 
     timers = {"midnight": "When the day turns, if it is on or any mail is kept."}
-    reviews = ("brief", "mail", "meeting", "problem", "approval-request", "morning")
+    reviews = ("brief", "mail", "conversation", "meeting", "problem", "approval-request", "morning")
     own_events = {"look": "The rows have been built from the state."}
     meanings = {
         "reading_back": "subjects and titles were still being read back after a start",
         "watch_on": "a briefing routine is on",
         "frozen": "the home was frozen for a move, which takes the results along",
-        "worth_showing": "there was a need, an important mail, a meeting today, or a result shown only here",
+        "worth_showing": "there was a need, a listed mail, a meeting today, or a result shown only here",
         "card_outdated": "the card is of another day, or the watch has a new owner",
         "rows_changed": "its rows had changed",
         "unannounced_need": "Needs you had something not yet announced",
@@ -57,7 +57,7 @@ class BriefChart(BuiltInChart):
         "checks_runs": 'Its `checks` has "runs".',
     }
     actions = {
-        "build_rows": passes("Builds its four sections. No model is asked.", "look"),
+        "build_rows": passes("Builds its sections. No model is asked.", "look"),
         "look_on": does("Looks at the same rows again.", "look"),
         "make_card": does("Starts the day's card. A bot's first one introduces itself."),
         "edit_card": does("Writes the rows to the card."),

@@ -32,6 +32,7 @@ class HomeChart(BuiltInChart):
     home.to(None, event="work_done", cond="for_brief", on="count_work")
     home.to(None, event="ended", cond="has_result", on="count_result")
     home.to(None, event="sender_dismissed", on="remember_sender")
+    home.to(None, event="sender_restored", on="forget_sender")
     home.to(None, event="moved_in", on="merge_home")
 
     meanings = {
@@ -73,6 +74,7 @@ class HomeChart(BuiltInChart):
         "count_work": stores("Counts it for the morning push."),
         "count_result": passes("Counts it, so that a check of runs finds something new."),
         "remember_sender": stores("Keeps the last 50 dismissed senders for 30 days."),
+        "forget_sender": stores("No longer counts the sender as dismissed."),
         "merge_home": stores("Adds the other home's dismissed senders, and its zone if this one has none."),
     }
 

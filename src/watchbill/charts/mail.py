@@ -18,9 +18,8 @@ class MailChart(BuiltInChart):
 
         shown = State()
 
-    skipped = State(final=True)
-    dismissed = State(final=True)
-    gone = State(final=True)
+    skipped = State(final=True, enter="leave_conversation")
+    gone = State(final=True, enter="leave_conversation")
 
     unsorted, shown = kept.unsorted, kept.shown
     arrived, extracting, deciding = unsorted.arrived, unsorted.extracting, unsorted.deciding
@@ -65,11 +64,10 @@ class MailChart(BuiltInChart):
     unsorted.to(shown, event="crowded", cond="rules_pick", on=["show_by_rules", "count"])
     unsorted.to(skipped, event="crowded", on="count")
 
-    kept.to(None, event="drafted", on="note_draft")
     shown.to(gone, unless="for_brief")
-    kept.to(dismissed, event="dismiss", on="remember_sender")
-    shown.to(gone, event="new_day", cond="too_old")
-    shown.to(gone, event="new_day", cond="seen_by_owner", unless="awaits_reply")
+    kept.to(None, event="dismiss", on="remember_sender")
+    kept.to(None, event="undismiss", on="forgive_sender")
+    kept.to(gone, event="release")
 
     kept.to(None, event="mail_recalled", on="take_text")
     kept.to(None, event="copy_found", on="note_copy")
@@ -110,11 +108,8 @@ class MailChart(BuiltInChart):
         "reply_readable": "the helper's reply was the JSON that was asked for",
         "model_down": "the helper model did not answer",
         "retry_due": "its growing wait was over",
-        "too_old": "it had been in the brief for as long as it may",
-        "seen_by_owner": "the owner had visited since it appeared",
         "has_copy": "it had also come to another account",
         "account_removed": "its account was no longer in the config",
-        "awaits_reply": "its sender awaits a reply",
         "orphaned": "its account or its watch was no longer declared",
         "with_run": "an unfinished run was handed it",
         "settled_elsewhere": "the other home had seen it, and kept it no longer",
@@ -125,7 +120,6 @@ class MailChart(BuiltInChart):
         "has_helpers": "By `helpers`.",
         "for_brief": '`deliver` is "brief".',
         "daily_cap_reached": "By `daily_cost`.",
-        "too_old": "For `limits.keep_in_brief`.",
     }
     actions = {
         "take_text_in": stores("Keeps its id, and holds its text in memory."),
@@ -137,14 +131,17 @@ class MailChart(BuiltInChart):
         "report_model": does("Lists the model as a problem.", "trouble"),
         "sort_again": does("Is sorted at once.", "sort"),
         "sort_next": does("Lets the next mail go to the helper models.", "sort_mail"),
-        "show": does("Shows it, with the run's reason.", "mail_found"),
-        "show_by_rules": does("Shows it, with the rules' reason.", "mail_found"),
-        "show_by_helpers": does("Shows it, with a reason made from the description.", "mail_found"),
-        "show_in_doubt": does("Shows it, and says that it may be the wrong one.", "mail_found"),
+        "show": does("Shows it, with the run's reason.", "mail_found mail_shown"),
+        "show_by_rules": does("Shows it, with the rules' reason.", "mail_found mail_shown"),
+        "show_by_helpers": does(
+            "Shows it, with a reason made from the description.", "mail_found mail_shown"
+        ),
+        "show_in_doubt": does("Shows it, and says that it may be the wrong one.", "mail_found mail_shown"),
         "count": does("Counts it as sorted.", "work_done"),
         "report_wait": does("Lists the wait as a problem.", "trouble"),
         "end_wait": does("Ends that problem, if it was the last to wait.", "mended"),
-        "note_draft": does("Notes that it has a draft."),
+        "leave_conversation": passes("Tells its conversation, if it was listed.", "mail_left"),
+        "forgive_sender": does("Takes that back.", "sender_restored"),
         "remember_sender": does("Has the home lean against its sender.", "sender_dismissed"),
         "note_copy": stores("Notes where the copy is.", "accounts_read"),
         "turn_to_copy": does("Is read from the other account from now on."),

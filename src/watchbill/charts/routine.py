@@ -93,7 +93,8 @@ class RoutineChart(BuiltInChart):
     # The end of a run
     kept.to(None, event="ended", cond="own_run", on="take_run")
     kept.to(None, event="ended", cond="was_instance", on="take_instance")
-    kept.to(None, event="ended", cond=["was_draft", "run_wrote"], on="clear_draft_problem")
+    kept.to(None, event="ended", cond=["was_draft", "draft_saved"], on="clear_draft_problem")
+    kept.to(None, event="ended", cond=["was_draft", "draft_in_doubt"], on="report_doubtful_draft")
     kept.to(None, event="ended", cond="was_draft", unless="run_stopped", on="report_no_draft")
     running.to(
         checking,
@@ -225,7 +226,8 @@ class RoutineChart(BuiltInChart):
         "was_instance": "the run was an instance of its workflow",
         "was_child": "another instance had started it, and that one gets its failure",
         "was_draft": "the run was to draft a reply",
-        "run_wrote": "the run had saved the draft",
+        "draft_saved": "the mail had its draft",
+        "draft_in_doubt": "saving the draft had failed or been cut off",
         "run_stopped": "the run was stopped",
         "run_succeeded": "the run succeeded",
         "run_blocked": "the run had to ask the person, and might not",
@@ -334,6 +336,7 @@ class RoutineChart(BuiltInChart):
         "take_run": passes("Takes the ending in.", "run_ended"),
         "take_instance": passes("Takes the ending in.", "instance_ended"),
         "clear_draft_problem": passes("Ends the problem of an earlier try.", "mended"),
+        "report_doubtful_draft": passes("Tells the person to look whether it was saved.", "trouble"),
         "report_no_draft": passes("Tells the person that no draft was written.", "trouble"),
         "halve_batch": does("For a day, hands its model half as much text at a time."),
         "note_result": does(

@@ -320,7 +320,9 @@ class RunChart(BuiltInChart):
             "Calls the tool. One that schedules gives the engine a command, as a person would.",
             "returned command enter_in_ledger",
         ),
-        "note_tool_result": does("Writes the result to its thread.", "work_done enter_in_ledger draft_saved"),
+        "note_tool_result": does(
+            "Writes the result to its thread.", "work_done enter_in_ledger draft_changed"
+        ),
         "hand_on": does(
             "Starts the assignment, with the lower grant and what is left of its budget.",
             "chief_acted launch",

@@ -130,9 +130,11 @@ class SourceChart(BuiltInChart):
         ),
         "clear_trouble": does("Ends its streak of failures, and that problem.", "mended"),
         "take_mail": does(
-            "Keeps the mail that is new, and moves its cursor. What cannot be parsed is a problem.",
+            "Keeps the mail that is new, says what the person has sent, answered or archived, "
+            "and moves its cursors. What cannot be parsed is a problem.",
             "mail_recalled mail_missing recalled mail_sent copy_found mail_arrived enter_in_ledger "
-            "backlog_grew trouble source_read",
+            "backlog_grew newest_recalled newest_missing mail_flagged reply_found replies_sought "
+            "trouble source_read",
         ),
         "take_meetings": does(
             "Follows the first `limits.max_meetings` that it lists. What is left out is a problem.",
@@ -142,7 +144,8 @@ class SourceChart(BuiltInChart):
         "read_back": passes("Reads them back by id. That is no check, and moves no cursor."),
         "restore_items": passes(
             "Hands each its text. A meeting that is no longer in the calendar is gone.",
-            "mail_recalled mail_missing meeting_recalled meeting_listed meeting_gone recalled",
+            "mail_recalled mail_missing newest_recalled newest_missing "
+            "meeting_recalled meeting_listed meeting_gone recalled",
         ),
         "take_cursor": does("Reads on from where the other home stopped."),
         "forget": FORGET,

@@ -67,8 +67,12 @@ WORKFLOW_ACTIONS = {
 _HOME = to("home", "every")
 _BOT = to("bot", "named_or_new")
 _ASKER = (to("run", "parked_at_ref"), to("workflow-step", "asking_at_ref"))
-_PRUNED = ("routine", "bot", "ledger", "source", "mail", "meeting", "failed-instance")
-_MOVED = ("home", "bot", "routine", "source", "mail", "meeting", "ledger", "seen-event", "event", "brief")
+_PRUNED = ("routine", "bot", "ledger", "source", "mail", "conversation", "meeting", "failed-instance")
+_MOVED = (
+    *("home", "bot", "routine", "source", "mail", "conversation", "meeting"),
+    *("ledger", "seen-event", "event", "brief"),
+)
+_THREAD, _THREAD_OR_NEW = to("conversation", "of_thread"), to("conversation", "of_thread_or_new")
 
 WIRING = {
     # Starting, the config and the clock
@@ -271,7 +275,9 @@ WIRING = {
     ),
     "recall": route("Kept mail and meetings are to be read back.", to("source", "every", attending=True)),
     "recall_later": route(
-        "Mail and meetings came by a move.", to("source", "every", "recall", attending=True), later=True
+        "Mail or meetings came by a move, or back onto the brief.",
+        to("source", "every", "recall", attending=True),
+        later=True,
     ),
     "recall_now": given("Someone is about to look at the brief.", to("source", "every", "recall")),
     "recalled": route(
@@ -280,28 +286,50 @@ WIRING = {
         to("meeting", "every", RETIME),
         to("brief", "every", "changed"),
     ),
-    "mail_arrived": route("A mail is new to its watch.", to("mail", "carried")),
-    "mail_sent": route("A mail of the person's own was read from the Sent folder."),
+    "mail_arrived": route("A mail is new to its watch.", to("mail", "carried"), _THREAD),
+    "mail_sent": route("A mail of the person's own was read from the Sent folder.", _THREAD_OR_NEW),
     "copy_found": route("A kept mail came to another account too.", to("mail")),
-    "mail_recalled": route("A mail was read back.", to("mail")),
+    "mail_recalled": route("A mail was read back.", to("mail"), to("conversation", "of_recalled")),
     "mail_missing": route("A mail is no longer in its account.", to("mail")),
     "enter_in_ledger": route("Mail was seen, or drafted for.", to("ledger", "named_or_new")),
     "backlog_grew": route("More mail waits.", to("mail", "oldest_past_limit", "crowded")),
     "sort_mail": route("A watch's mail is to be sorted.", to("mail", "at_hand", "sort")),
     "judged": route("A run gave its verdict on a mail.", to("mail", "named", "answered")),
     "mail_found": route("A watch that does not deliver to the brief found a mail.", to("routine")),
-    "draft_saved": route("A reply was drafted.", to("mail", "named", "drafted")),
-    "dismiss": given("The person dismissed a mail.", to("mail")),
+    "draft_changed": given("A draft was asked for, or saved.", to("brief", "every", "changed")),
+    "dismiss": route("The person dismissed a mail.", to("mail")),
+    "undismiss": route("The person took a dismissal back.", to("mail")),
+    "sender_restored": route("The person took back the dismissal of a sender's mail.", _HOME),
     "sender_dismissed": route("The person dismissed a sender's mail.", _HOME),
     "meeting_listed": route("A calendar lists a meeting.", to("meeting", "named_or_new", "seen")),
     "meeting_recalled": route("A meeting was read back.", to("meeting")),
     "meeting_gone": route("A calendar no longer lists a meeting.", to("meeting", "named", "vanished")),
     "prepared": route("A run has dealt with a meeting.", to("meeting", "named", "answered")),
+    # Conversations
+    "mail_shown": route("A mail was picked as important.", _THREAD_OR_NEW),
+    "mail_left": route("A picked mail is kept no longer.", to("conversation", "listing")),
+    "mail_flagged": route("The person's mail app has flagged a mail as answered.", _THREAD_OR_NEW),
+    "reply_found": route("The inbox or the archive has a reply to the person's own mail.", _THREAD),
+    "replies_sought": route(
+        "The inbox and the archive were searched for replies.", to("conversation", "awaiting")
+    ),
+    "newest_recalled": route("A thread's newest mail was read back.", to("conversation")),
+    "newest_missing": route("A thread's newest mail is gone.", to("conversation", "still_headed_by")),
+    "release": route("A conversation needs a mail no more.", to("mail")),
+    "absorbed": route("A conversation has become part of another.", to("conversation")),
+    "conversations_grew": route(
+        "There is one more conversation.", to("conversation", "oldest_past_limit", "crowded"), later=True
+    ),
+    "snooze": given("The person snoozed a conversation.", to("conversation")),
+    "put_away": given("The person marked a conversation as done, or dismissed it.", to("conversation")),
+    "bring_back": given("The person undid a snooze, a done or a dismissal.", to("conversation")),
+    "answer_arrived": route("Someone has answered the person's own mail."),
+    "person_answered": route("The person has answered a mail."),
     # The brief
     "work_done": route("A mail was sorted, a draft written or a meeting prepared.", _HOME),
     "result_shown": route("A routine's result goes to the brief alone.", to("brief", "every")),
     "result_sent": route("A routine's result was sent.", to("brief", "every")),
-    "new_day": route("The brief's day turned.", to("mail", "every")),
+    "new_day": route("The brief's day turned.", to("conversation", "every")),
     "morning_pushed": route("The morning push was sent.", to("brief", "every")),
     # Handovers
     "assign": given("The person put a routine on a bot.", to("handover", "named_or_new")),

@@ -160,7 +160,7 @@ def edit_card(view: View, brief: Brief, look: Look) -> Outputs:
     intro = {"introduction": introduction(tags(view, brief)["routine"])} if brief.introduces else {}
     yield Record("brief", {"day": day, **intro, **shown.sections()})
     # A later line for the same day replaces an earlier one. Like the state, it holds ids only.
-    items = [row["item"] for row in (*shown.your_day, *shown.important)]
+    items = [row["item"] for row in (*shown.your_day, *shown.important, *shown.waiting)]
     card = {"role": "card", "card": "brief", "day": day, "items": items}
     yield Line(rows.brief_thread(brief.card_bot), card)
 

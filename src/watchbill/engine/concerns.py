@@ -18,6 +18,8 @@ from watchbill.engine import (
     setup,
     sources,
 )
+from watchbill.engine.conversations import commands as conversation_commands
+from watchbill.engine.conversations import machine as conversations
 from watchbill.engine.incidents import machine as incidents
 from watchbill.engine.incidents import streaks, threads
 from watchbill.engine.loop import Handler
@@ -37,7 +39,7 @@ MACHINES = [
     for module in (
         *(home, bots, routines, runs, instances, steps, approvals, deliveries, handovers, moves),
         *(incidents, threads, streaks, problems, notes, named_events, seen_events, repairs),
-        *(setup, sources, mail, meetings, ledgers, brief, morning),
+        *(setup, sources, mail, conversations, meetings, ledgers, brief, morning),
     )
 ]
 
@@ -64,7 +66,10 @@ COMMANDS: dict[type, Handler] = {
     inputs.CloseProblem: problems.close,
     inputs.ConfigRefused: problems.config_refused,
     inputs.Remember: sources.remember,
-    inputs.Dismiss: mail.dismiss,
+    inputs.Dismiss: conversation_commands.dismiss,
+    inputs.MarkDone: conversation_commands.mark_done,
+    inputs.Snooze: conversation_commands.snooze,
+    inputs.BringBack: conversation_commands.bring_back,
     inputs.Visit: brief.visit,
     inputs.Identify: move_commands.identify,
     inputs.Freeze: move_commands.freeze,

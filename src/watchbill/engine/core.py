@@ -27,7 +27,10 @@ PULSE = timedelta(seconds=60)
 """While a run works the engine asks for a tick this often, so a longer gap means that the host slept."""
 _SLEEP, _BACK = 2 * PULSE, -PULSE
 _READS, _RESULTS = frozenset({ReadMail, ReadCalendar}), frozenset({Result})
-_NOT_JOURNALED = {"delivery": {"text"}, "brief": {"needs_you", "your_day", "important", "routines"}}
+_NOT_JOURNALED = {
+    "delivery": {"text"},
+    "brief": {"needs_you", "waiting", "your_day", "important", "routines"},
+}
 
 
 def _without_text(record: Json) -> Json:

@@ -173,6 +173,8 @@ class SaveDraft(Effect):
     source: str
     mail: Mail
     body: str
+    follows_up: bool = False
+    """The person wrote `mail`, so the draft goes to its recipients."""
 
 
 @dataclass(eq=False, slots=True)

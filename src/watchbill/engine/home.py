@@ -20,7 +20,7 @@ DAYS_OF_SPENDING, MAX_DISMISSALS = 14, 50
 _STARTING_WORK = (
     *(inputs.Say, inputs.Emit, inputs.RunNow, inputs.DraftReply, inputs.Dismiss, inputs.Prune),
     *(inputs.Declare, inputs.Delete, inputs.Assign, inputs.Pause, inputs.Resume),
-    *(inputs.Replay, inputs.DropEvent),
+    *(inputs.Replay, inputs.DropEvent, inputs.Snooze, inputs.MarkDone, inputs.BringBack),
 )
 
 
@@ -147,6 +147,10 @@ def remember_sender(view: View, home: Home, dismissed: events.SenderDismissed) -
     others = [sender for sender in lately_dismissed(view) if sender != dismissed.sender]
     kept = {sender: home.dismissed_senders[sender] for sender in others[1 - MAX_DISMISSALS :]}
     home.dismissed_senders = kept | {dismissed.sender: view.now}
+
+
+def forget_sender(view: View, home: Home, restored: events.SenderRestored) -> None:
+    home.dismissed_senders.pop(restored.sender, None)
 
 
 def merge_home(view: View, home: Home, moved: events.MovedIn) -> None:

@@ -169,6 +169,26 @@ class Dismiss:
 
 
 @dataclass(frozen=True, slots=True)
+class MarkDone:
+    item: str
+
+
+@dataclass(frozen=True, slots=True)
+class Snooze:
+    item: str
+    until: str
+    """A span, a time of day, a day, or a date and time."""
+
+
+@dataclass(frozen=True, slots=True)
+class BringBack:
+    """Undoes a snooze, a done or a dismissal."""
+
+    item: str | None = None
+    """Without one, the latest."""
+
+
+@dataclass(frozen=True, slots=True)
 class DraftReply:
     item: str
 

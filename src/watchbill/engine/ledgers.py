@@ -14,7 +14,7 @@ def create(view: View, event: events.For) -> Ledger:
 
 
 def orphaned(view: View, ledger: Ledger, _: events.Event) -> bool:
-    return ledger.id.startswith("seen/") and not is_reader(view, ledger.id.removeprefix("seen/"))
+    return "/" in ledger.id and not is_reader(view, ledger.id.partition("/")[2])
 
 
 def add_digests(view: View, ledger: Ledger, entered: events.EnterInLedger) -> None:

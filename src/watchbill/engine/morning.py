@@ -97,6 +97,8 @@ def push(view: View, morning: Morning, _: Event) -> Outputs:
         f"{wording.count(len(built.your_day), 'meeting')} today, "
         f"{wording.count(len(built.important), 'important mail')}.",
     ]
+    if built.waiting:
+        lines.append(f"{wording.count(len(built.waiting), 'mail')} of yours with no answer yet.")
     if built.only_copies:
         lines.append(f"{wording.count(len(built.routines), 'result')} of routines.")
     if unsorted := _unsorted(view):

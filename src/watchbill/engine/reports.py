@@ -413,6 +413,8 @@ def brief(view: View) -> Json:
     shown: Json = {"day": str(view.today), "zone": str(view.zone), "on": watch is not None, "exists": exists}
     shown |= {"introduction": "", "notes": [], "status": "", "thread": "", **built.sections()}
     shown["important"] = [row | {"text": rows.text_of(view, row["item"])} for row in built.important]
+    shown["snoozed"] = built.snoozed
+    shown["newest"] = rows.opened(view, built)
     if watch:
         first = kept.introduces if card.is_current(view) else kept.card_bot != view.owner_of(watch)
         shown["introduction"] = card.introduction(watch.id) if first and exists else ""

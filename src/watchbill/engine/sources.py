@@ -10,7 +10,7 @@ from watchbill.engine.effects import Follow, MailRead, ReadCalendar, ReadMail
 from watchbill.engine.events import Errored, Event
 from watchbill.engine.machine import BuiltIn
 from watchbill.engine.outputs import Order, Output, Outputs, ReadBack, Record, Reply
-from watchbill.engine.queries import watch
+from watchbill.engine.queries import following, threads, watch
 from watchbill.engine.state import KeptMail, KeptMeeting, Source
 from watchbill.engine.view import BRIEF_READER, RECALL, View, digest
 from watchbill.engine.waits import LONGEST_WAIT, doubling
@@ -22,12 +22,14 @@ _NOTHING = Record("check", {"result": "nothing"})
 _digest = lru_cache(maxsize=256)(digest)
 
 
-class Check(Event): ...
+class Check(Event):
+    by_hand: bool
 
 
 class Answered(Event):
     read: MailRead | Agenda | None
     asked_back: Sequence[str]
+    followed_up: Follow | None = None
 
 
 class ReadBackDone(Answered): ...
@@ -54,21 +56,17 @@ def tags(view: View, source: Source) -> Json:
 
 
 def receive(view: View, source: Source, result: inputs.Result) -> Outputs:
-    asked_back = list(result.effect.recall) if isinstance(result.effect, ReadMail) else ()
+    effect = result.effect
+    asked_back, follow = (list(effect.recall), effect.follow) if isinstance(effect, ReadMail) else ([], None)
     if result.effect.owner[0] == RECALL:
         yield ReadBackDone(result.value, asked_back)
     else:
-        yield Errored(result.failure) if result.failure else Answered(result.value, asked_back)
+        yield Errored(result.failure) if result.failure else Answered(result.value, asked_back, follow)
 
 
 def _place(view: View, source: Source) -> str:
     account = view.config.mail.get(source.source)
     return _digest(account.imap, account.user, bool(account.maildir), bool(account.mbox)) if account else ""
-
-
-def _mail(view: View, source: Source) -> list[KeptMail]:
-    kept = view.tables.mail.values()
-    return [each for each in kept if each.source == source.source and each.reader == source.reader]
 
 
 def _meetings(view: View, source: Source) -> list[KeptMeeting]:
@@ -117,8 +115,8 @@ def nothing_changed(view: View, source: Source, answered: Answered) -> bool:
     if source.failures or answered.asked_back or f"source:{source.source}" in problems:
         return False
     if isinstance(read, MailRead):
-        batch, sent = read.batch, read.followed and read.followed.sent
-        if sent and (sent.mails or sent.cursor != source.sent_cursor):
+        batch, asked = read.batch, answered.followed_up
+        if asked and read.followed and not following.is_quiet(source, asked, read.followed):
             return False
         return batch is None or not (batch.mails or batch.unreadable or batch.cursor != source.cursor)
     assert read
@@ -145,7 +143,7 @@ def reminder_waits(view: View, source: Source, _: Event) -> bool:
 
 
 def items_unread(view: View, source: Source, _: Event) -> bool:
-    return not all(kept.content for kept in _mail(view, source)) or not all(
+    return not all(each.content for each in following.mail_in_view(view, source)) or not all(
         kept.content for kept in _meetings(view, source)
     )
 
@@ -165,37 +163,35 @@ def points_elsewhere(view: View, source: Source, moved: events.MovedIn) -> bool:
 # Actions
 
 
-def take_place(view: View, source: Source, _: Event) -> Outputs:
+def take_place(view: View, source: Source, check: Check) -> Outputs:
     if source.place:
         source.cursor, source.since = None, view.now - view.limits.first_mail
         source.sent_cursor = source.followed_from = None
     source.place = _place(view, source)
-    yield Check()
+    yield Check(check.by_hand)
 
 
-def read(view: View, source: Source, _: Event) -> Outputs:
-    reading = _reading(view, source, view.limits.max_waiting_mail)
-    if isinstance(reading, ReadMail) and source.reader == BRIEF_READER:
-        since = (source.followed_from or view.now) - view.limits.first_sent
-        reading.follow = Follow({}, source.sent_cursor, since, view.limits.max_waiting_mail, {}, since)
-    yield reading
+def read(view: View, source: Source, check: Check) -> Outputs:
+    most = view.limits.max_waiting_mail
+    yield _reading(view, source, most, check if source.reader == BRIEF_READER else None)
 
 
 def read_back(view: View, source: Source, _: Event) -> Outputs:
-    yield ReadBack(_reading(view, source, 0))
+    yield ReadBack(_reading(view, source, 0, None))
 
 
-def _reading(view: View, source: Source, room: int) -> ReadMail | ReadCalendar:
+def _reading(view: View, source: Source, room: int, follows: Check | None) -> ReadMail | ReadCalendar:
     if source.source not in view.config.mail:
         zone = view.zone
         start = on_day(view.now.astimezone(zone).date(), time(), zone)
         return ReadCalendar(source.source, start, view.now + view.limits.calendar_ahead, zone)
-    unread = {}
-    for kept in _mail(view, source):
-        room -= kept.state != "shown" and not kept.sorted_meanwhile
-        if kept.content is None:
-            unread[kept.item] = kept.locator
-    return ReadMail(source.source, unread, source.cursor, source.since, max(0, room))
+    unread, in_view = {}, following.mail_in_view(view, source)
+    for each in in_view:
+        room -= isinstance(each, KeptMail) and each.state != "shown" and not each.sorted_meanwhile
+        if each.content is None:
+            unread[each.item] = each.locator
+    follow = follows and following.to_follow(view, source, in_view, follows.by_hand)
+    return ReadMail(source.source, unread, source.cursor, source.since, max(0, room), follow)
 
 
 def sit_out(view: View, source: Source, _: Event) -> list[Output]:
@@ -228,9 +224,11 @@ def clear_trouble(view: View, source: Source, _: Event) -> Outputs:
 def take_mail(view: View, source: Source, answered: Answered) -> Outputs:
     assert isinstance(answered.read, MailRead)
     yield from _restore_mail(view, source, answered.asked_back, answered.read.recalled)
-    if answered.read.followed and (sent := answered.read.followed.sent):
+    asked, followed = answered.followed_up, answered.read.followed
+    sent = followed and followed.sent
+    if sent:
         source.sent_cursor, source.followed_from = sent.cursor, source.followed_from or view.now
-        yield from (events.MailSent(source.reader, source.source, mail) for mail in sent.mails)
+        yield from following.sent_mail(view, source, sent.mails)
     batch, kept, reader = answered.read.batch, view.tables.mail, source.reader
     mails = {f"{reader}/{mail.id}": mail for mail in (batch.mails if batch else ())}
     seen = watch.in_ledger(view, f"seen/{reader}", (mail.id for mail in mails.values()))
@@ -246,7 +244,11 @@ def take_mail(view: View, source: Source, answered: Answered) -> Outputs:
         yield events.EnterInLedger(f"seen/{reader}", [mail.id for mail in new.values()])
         yield events.BacklogGrew(reader, source.source)
     source.cursor = batch.cursor if batch else source.cursor
-    yield from _end_check(source, bool(new), batch.unreadable if batch else ())
+    if asked and followed:
+        read = (*answered.read.recalled, *mails.values())
+        yield from following.changes(view, source, asked, followed, read)
+    unreadable = (*(batch.unreadable if batch else ()), *(sent.unreadable if sent else ()))
+    yield from _end_check(source, bool(new), unreadable)
 
 
 def take_meetings(view: View, source: Source, answered: Answered) -> Outputs:
@@ -288,11 +290,13 @@ def restore_items(view: View, source: Source, done: ReadBackDone) -> Outputs:
 
 
 def _restore_mail(view: View, source: Source, asked: Sequence[str], found: Sequence[Mail]) -> Outputs:
-    by_id, wanted = {mail.id: mail for mail in found}, set(asked)
-    for kept in _mail(view, source):
-        if kept.item in wanted:
-            mail = by_id.get(kept.item)
-            yield events.MailRecalled(kept.id, mail) if mail else events.MailMissing(kept.id)
+    by_id = {mail.id: mail for mail in found}
+    for item in asked:
+        if (mail := by_id.get(item)) and (held := threads.at_hand(view, source.reader, item)):
+            yield (events.MailRecalled if isinstance(held, KeptMail) else events.NewestRecalled)(
+                held.id, mail
+            )
+    yield from following.missing(view, source, [item for item in asked if item not in by_id])
     if asked:
         yield events.Recalled()
 

@@ -74,6 +74,7 @@ class Tables:
         self.notes = load(state.Note)
         self.sources = load(state.Source)
         self.mail = load(state.KeptMail)
+        self.conversations = load(state.Conversation)
         self.meetings = load(state.KeptMeeting)
         self.ledgers = load(state.Ledger)
         self.handovers = load(state.Handover)

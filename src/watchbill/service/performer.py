@@ -13,7 +13,13 @@ from watchbill.adapters.checking import check_mail
 from watchbill.adapters.deadlines import time_limit
 from watchbill.adapters.models import on_activity
 from watchbill.adapters.programs import CommandFailed, excerpt, last_line, run_call, run_command
-from watchbill.adapters.protocols import ConnectingSource, DraftingSource, FollowingSource, MailSource, Toolset
+from watchbill.adapters.protocols import (
+    ConnectingSource,
+    DraftingSource,
+    FollowingSource,
+    MailSource,
+    Toolset,
+)
 from watchbill.adapters.secrets import redact
 from watchbill.adapters.threads import in_thread
 from watchbill.config.home import Config
@@ -229,9 +235,8 @@ class Performer:
         if not isinstance(source, DraftingSource):
             raise Failure(f"{effect.source} cannot hold drafts.", remedy="Use IMAP or a Maildir.")
         addressed = [address for address in me if address in (*effect.mail.to, *effect.mail.cc)]
-        await self._in_thread(
-            effect.source, source.save_draft, effect.mail, effect.body, (*addressed, *me, "")[0]
-        )
+        author = effect.mail.sender if effect.follows_up else (*addressed, *me, "")[0]
+        await self._in_thread(effect.source, source.save_draft, effect.mail, effect.body, author)
         return "The draft is saved."
 
 

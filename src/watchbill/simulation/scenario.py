@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
+    BeforeValidator,
     ConfigDict,
     Field,
     PlainSerializer,
@@ -42,6 +43,7 @@ Amount = Annotated[int, Field(ge=0)]
 
 NEEDS: dict[str, tuple[str, ...]] = {
     "mail": ("id",),
+    "send": ("id",),
     "meeting": ("id", "starts"),
     "checklist": ("routine",),
     "sleep": ("span",),
@@ -59,7 +61,8 @@ NEEDS: dict[str, tuple[str, ...]] = {
     "say": ("bot", "text"),
     "open": (),
     "dismiss": ("item",),
-    "draft": ("item",),
+    **dict.fromkeys(("draft", "done", "snooze", "flag", "archive", "delete"), ("item",)),
+    "undo": (),
 }
 """Each kind of step, with the keys that it cannot do without."""
 
@@ -97,7 +100,11 @@ class Step(Section):
     subject: str = ""
     body: str = ""
     conversation: str = ""
+    answers: Annotated[tuple[str, ...], OneOrMany] = ()
+    to: Annotated[tuple[str, ...], OneOrMany] = ()
     automated: bool = False
+    auto_reply: bool = False
+    until: Annotated[str, BeforeValidator(str)] | None = None
     repeat: Annotated[int, Field(ge=1, le=MAX_SERIES)] | None = None
     every: Duration = timedelta()
 
@@ -120,6 +127,8 @@ class Step(Section):
             self.one_of("victim", *VICTIMS)
         if self.do == "crash" and (self.before or self.after or self.nth):
             self.one_of("point", "before", "after")
+        if self.do == "snooze":
+            self.one_of("end", "span", "until")
         if self.do == "clock":
             self.one_of("direction", "ahead", "back")
         if self.repeat and self.every > LONGEST / self.repeat:

@@ -14,15 +14,17 @@ from watchbill.errors import ConfigError
 from watchbill.simulation.crash_points import CrashPoint
 from watchbill.simulation.scenario import VICTIMS, Scenario, Step
 from watchbill.spelling import suggestion
+from watchbill.times import wording
 from watchbill.values import Json, Mail, Meeting
 
 if TYPE_CHECKING:
     from watchbill.simulation.simulator import Simulator
 
-_OF_THE_WORLD = ("mail", "meeting", "checklist", "outage", "sleep", "crash", "clock")
+_OF_A_MAILBOX = ("mail", "send", "flag", "archive", "delete")
+_OF_THE_WORLD = (*_OF_A_MAILBOX, "meeting", "checklist", "outage", "sleep", "crash", "clock")
 _DECISIONS = ("approve", "deny", "answer")
 _REPAIRS: dict[str, Literal["retry", "move", "stop"]] = {"retry": "retry", "goto": "move", "stop": "stop"}
-_SOURCE_TABLES = {"mail": "mail", "meeting": "calendars"}
+_SOURCE_TABLES = dict.fromkeys(_OF_A_MAILBOX, "mail") | {"meeting": "calendars"}
 
 
 def is_command(step: Step) -> bool:
@@ -89,12 +91,15 @@ def apply(simulator: "Simulator", step: Step) -> None:
     span, routine, bot = step.span or timedelta(), step.routine or "", step.bot or ""
     match step.do:
         case "mail":
-            id, (name, address) = step.id or "", parseaddr(step.sender)
-            mail = Mail(
-                id, address.lower(), step.subject, step.body, name, received=now, to=config.me,
-                conversation=step.conversation or id, automated=step.automated,
-            )  # fmt: skip
-            world.inboxes[_source(simulator, step)].append(mail)
+            world.inboxes[_source(simulator, step)].append(_written(step, step.sender, config.me, now))
+        case "send":
+            mail = _written(step, (*config.me, "me@example.org")[0], (step.sender,), now)
+            world.mailbox(_source(simulator, step)).sent.append(mail)
+        case "flag" | "archive" | "delete":
+            box = world.mailbox(_source(simulator, step))
+            {"flag": box.flagged, "archive": box.archived, "delete": box.deleted}[step.do].add(
+                step.item or ""
+            )
         case "meeting":
             _meet(simulator, step)
         case "checklist":
@@ -135,9 +140,22 @@ def apply(simulator: "Simulator", step: Step) -> None:
                     "say": inputs.Say(bot, step.text),
                     "open": inputs.Visit(step.zone),
                     "dismiss": inputs.Dismiss(step.item or ""),
+                    "done": inputs.MarkDone(step.item or ""),
+                    "snooze": inputs.Snooze(step.item or "", step.until or wording.duration(span)),
+                    "undo": inputs.BringBack(step.item),
                     "draft": inputs.DraftReply(step.item or ""),
                 }[step.do]
             )
+
+
+def _written(step: Step, sender: str, to: tuple[str, ...], now: datetime) -> Mail:
+    id, (name, address) = step.id or "", parseaddr(sender)
+    return Mail(
+        id, address.lower(), step.subject, step.body, name, received=now,
+        to=tuple(parseaddr(each)[1].lower() for each in step.to) or to,
+        conversation=step.conversation or (*step.answers, id)[0], references=step.answers,
+        automated=step.automated or step.auto_reply, auto_reply=step.auto_reply,
+    )  # fmt: skip
 
 
 def _nowhere_to_go(step: Step) -> str:

@@ -1,5 +1,6 @@
 """Brings the tables of format 1 up to format 2."""
 
+from watchbill.engine.view import BRIEF_READER, digest
 from watchbill.times.upgrading import spell_out_schedule
 from watchbill.values import Json
 
@@ -34,6 +35,7 @@ def from_format_1(tables: Tables) -> None:
             run["confined"] = run["outside_text"] = True
     _gather_problems(tables, latest)
     _name_states(tables)
+    _begin_conversations(tables)
     _split_off_events(tables)
     _split_off_questions_and_steps(tables)
     for run in (
@@ -52,6 +54,22 @@ def _name_states(tables: Tables) -> None:
     for routine in tables.get("routines", {}).values():
         if routine.get("schedule", "").endswith("|1"):
             routine.pop("slot", None)  # A watch that waits for its bot is owed no slot.
+
+
+def _begin_conversations(tables: Tables) -> None:
+    """One for each shown mail. Those of a thread become one when their mails are read back."""
+    for key, mail in tables.get("mail", {}).items():
+        mail["links"] = [digest(mail["item"])]
+        mail["by_rules"] = mail.get("reason") == "A person asks you for something."
+        if mail.pop("drafted", False):
+            for name in ("drafted", "draft-saved"):
+                ledger = tables.setdefault("ledgers", {}).setdefault(name, {"id": name, "digests": []})
+                ledger["digests"] += mail["links"]
+        if mail["state"] == "shown" and mail["reader"] == BRIEF_READER:
+            state = "waiting-on-you" if mail.get("needs_reply") else "important"
+            same = {name: mail[name] for name in ("id", "reader", "source")}
+            begun = {"state": state, "since": mail["shown_at"], "links": [*mail["links"]]}
+            tables.setdefault("conversations", {})[key] = same | begun
 
 
 def _split_off_events(tables: Tables) -> None:

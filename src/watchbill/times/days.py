@@ -21,6 +21,17 @@ def weekday_before(day: date, weekday: int) -> date:
     return _plain(pendulum.instance(day).previous(pendulum.WeekDay(weekday)))
 
 
+def working_days_after(day: date, days: int) -> date:
+    """Monday to Friday count. Three after a Thursday is Tuesday, and after a Saturday, Wednesday."""
+    import pendulum
+
+    later = pendulum.instance(day)
+    while days:
+        later = later.add(days=1)
+        days -= later.day_of_week < pendulum.SATURDAY
+    return _plain(later)
+
+
 def days_from(first: date, last: date) -> list[date]:
     """Both ends are included."""
     import pendulum

@@ -7,7 +7,7 @@ from watchbill.engine.effects import CallModel
 from watchbill.engine.events import Errored, Event
 from watchbill.engine.mail import helpers
 from watchbill.engine.outputs import Outputs, Record
-from watchbill.engine.queries import bots, models, watch
+from watchbill.engine.queries import bots, models, threads, watch
 from watchbill.engine.records import without_quotations
 from watchbill.engine.state import KeptMail
 from watchbill.engine.view import View
@@ -32,7 +32,7 @@ def by_rules(view: View, kept: KeptMail) -> Verdict:
 
 
 def take_text(view: View, kept: KeptMail, read: events.MailRecalled | events.MailArrived) -> None:
-    kept.content = read.mail
+    kept.content, kept.links = read.mail, threads.links_of(read.mail)
 
 
 take_text_in = take_text
@@ -104,10 +104,13 @@ def show(view: View, kept: KeptMail, verdict: events.Judged | Verdict) -> Output
         sender = kept.content.sender if kept.content else "A sender"
         yield events.MailFound(kept.reader, f"{sender}: {verdict.reason}")
     kept.shown_at, kept.reason, kept.needs_reply = view.now, verdict.reason, verdict.needs_reply
+    kept.by_rules = False
+    yield events.MailShown(kept)
 
 
 def show_by_rules(view: View, kept: KeptMail, _: Event) -> Outputs:
-    return show(view, kept, by_rules(view, kept))
+    yield from show(view, kept, by_rules(view, kept))
+    kept.by_rules = True
 
 
 def show_by_helpers(view: View, kept: KeptMail, replied: Replied) -> Outputs:
@@ -125,13 +128,19 @@ def count(view: View, kept: KeptMail, _: Event) -> Outputs:
     yield events.WorkDone("sorted", kept.reader)
 
 
-def note_draft(view: View, kept: KeptMail, _: Event) -> None:
-    kept.drafted = True
+def leave_conversation(view: View, kept: KeptMail, _: Event) -> Outputs:
+    if kept.shown_at:
+        yield events.MailLeft(kept)
 
 
 def remember_sender(view: View, kept: KeptMail, _: Event) -> Outputs:
     if kept.content:
         yield events.SenderDismissed(kept.content.sender)
+
+
+def forgive_sender(view: View, kept: KeptMail, _: Event) -> Outputs:
+    if kept.content:
+        yield events.SenderRestored(kept.content.sender)
 
 
 # Waiting for a model

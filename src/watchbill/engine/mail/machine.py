@@ -9,7 +9,7 @@ from watchbill.engine.events import Errored, Event
 from watchbill.engine.machine import BuiltIn
 from watchbill.engine.mail import actions, helpers
 from watchbill.engine.mail.actions import Replied, by_rules
-from watchbill.engine.outputs import Outputs, Reply
+from watchbill.engine.outputs import Outputs
 from watchbill.engine.queries import models, watch
 from watchbill.engine.state import KeptMail
 from watchbill.engine.view import BRIEF_READER, View, digest
@@ -17,13 +17,6 @@ from watchbill.values import Failure, Json
 
 AT_HELPERS = 4
 """Mails at the helper models at once."""
-
-
-def dismiss(view: View, command: inputs.Dismiss) -> Reply:
-    kept = watch.shown_mail(view, command.item)
-    yield events.Dismiss(kept.id)
-    yield events.PersonActive()
-    return {"dismissed": kept.item}
 
 
 def of_reader(view: View, event: events.OfReader) -> list[KeptMail]:
@@ -118,19 +111,6 @@ def may_be_meant(view: View, kept: KeptMail, judged: events.Judged) -> bool:
 
 def retry_due(view: View, kept: KeptMail, _: Event) -> bool:
     return view.wait_over(kept.retry_at)
-
-
-def too_old(view: View, kept: KeptMail, _: Event) -> bool:
-    return view.reached(kept.shown_at and kept.shown_at + view.limits.keep_in_brief)
-
-
-def seen_by_owner(view: View, kept: KeptMail, _: Event) -> bool:
-    visit = view.tables.home.last_visit
-    return visit is not None and kept.shown_at is not None and visit >= kept.shown_at
-
-
-def awaits_reply(view: View, kept: KeptMail, _: Event) -> bool:
-    return kept.needs_reply
 
 
 def has_copy(view: View, kept: KeptMail, _: Event) -> bool:

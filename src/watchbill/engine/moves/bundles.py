@@ -148,8 +148,9 @@ def pack_reading(view: View, bundle: Bundle, readers: Collection[str], sources: 
         *(
             ledger
             for name, ledger in tables.ledgers.items()
-            if not name.startswith("seen/") or name.removeprefix("seen/") in readers
+            if "/" not in name or name.partition("/")[2] in readers
         ),
+        *(each for each in tables.conversations.values() if each.reader in readers and sources),
         *tables.seen_events.values(),
         Home(reported_zone=tables.home.reported_zone, dismissed_senders=tables.home.dismissed_senders),
         Brief(announced=tables.brief.announced, results=tables.brief.results),

@@ -35,6 +35,7 @@ def reading(view: View, theirs: Tables) -> Outputs:
     meetings = (kept for kept in theirs.meetings.values() if f"{kept.reader}/{kept.source}" in sources)
     brief = [theirs.brief] if BRIEF_READER in readers else []
     rest = (
+        *(each for each in theirs.conversations.values() if each.reader in readers),
         *meetings,
         *sources.values(),
         *theirs.ledgers.values(),

@@ -1,4 +1,4 @@
-"""The brief's four sections, built by code from the state and from what memory has read back."""
+"""The brief's sections, built by code from the state and from what memory has read back."""
 
 from collections import Counter
 from collections.abc import Iterable
@@ -7,14 +7,15 @@ from datetime import datetime, time, timedelta
 from itertools import combinations
 
 from watchbill.engine.events import Tell
-from watchbill.engine.queries.watch import join_link, shown_mail, usable_model, watch_tags
+from watchbill.engine.queries import mail_rows, threads
+from watchbill.engine.queries.watch import join_link, usable_model, watch_tags
 from watchbill.engine.state import KeptMeeting, Routine
 from watchbill.engine.view import BRIEF_READER, View, digest
 from watchbill.times import wording
 from watchbill.times.parsing import on_day
 from watchbill.values import Json
 
-UNAVAILABLE = "(not readable just now)"
+UNAVAILABLE = mail_rows.UNAVAILABLE
 MAX_CLASHES = 10
 _NEEDS = {
     "reply": ("mail awaits your reply", "mails await your reply"),
@@ -30,6 +31,9 @@ _NEEDS = {
 @dataclass(slots=True)
 class Rows:
     needs_you: list[Json] = field(default_factory=list)
+    waiting: list[Json] = field(default_factory=list)
+    snoozed: list[Json] = field(default_factory=list)
+    """No section of the card. They are listed so that one can be brought back."""
     your_day: list[Json] = field(default_factory=list)
     important: list[Json] = field(default_factory=list)
     routines: list[Json] = field(default_factory=list)
@@ -37,21 +41,24 @@ class Rows:
     """What the rows are made from that is stored, so a restart alone is no change."""
     to_announce: dict[str, str] = field(default_factory=dict)
     """Key → kind, for each need that no message of its own announces."""
+    told_elsewhere: set[str] = field(default_factory=set)
+    """The problems that a conversation's row shows."""
     only_copies: bool = False
 
     @property
     def worth_showing(self) -> bool:
-        return bool(self.needs_you or self.your_day or self.important or self.only_copies)
+        return bool(self.needs_you or self.waiting or self.your_day or self.important or self.only_copies)
 
     def sections(self) -> Json:
         return {
             "needs_you": self.needs_you,
+            "waiting": self.waiting,
             "your_day": self.your_day,
             "important": self.important,
             "routines": self.routines,
         }
 
-    def need(self, key: str, kind: str, text: str, *, announce: bool = True, **more: str) -> None:
+    def need(self, key: str, kind: str, text: str, *, announce: bool = True, **more: object) -> None:
         self.needs_you.append({"kind": kind, "text": text, **more})
         self.marks.append(key if kind in ("reply", "clash") else (key, text))
         if announce:
@@ -79,7 +86,7 @@ def build(view: View) -> Rows:
         return Rows()
     rows, sources = Rows(), view.sources_of(watch)
     _add_waiting_runs(view, rows)
-    _add_mail(view, rows, sources)
+    _add_mail(view, rows, watch, sources)
     _add_meetings(view, rows, sources)
     add_problems(view, rows)
     brief = view.tables.brief
@@ -109,8 +116,15 @@ def notes(view: View, watch: Routine) -> list[str]:
 
 def text_of(view: View, item: str) -> str:
     """A shown mail's text, to open it. It is no part of a row, since rows go into the trace."""
-    mail = shown_mail(view, item).content
-    return mail.text if mail else UNAVAILABLE
+    held = threads.at_hand(view, BRIEF_READER, item)
+    return held.content.text if held and held.content else UNAVAILABLE
+
+
+def opened(view: View, built: Rows) -> list[Json]:
+    """The newest mails of the threads that wait or are snoozed, where `important` does not have them."""
+    picked = {row["item"] for row in built.important}
+    listed = (*(row for row in built.needs_you if row["kind"] == "reply"), *built.waiting, *built.snoozed)
+    return [row | {"text": text_of(view, row["item"])} for row in listed if row["item"] not in picked]
 
 
 def _local(view: View, instant: datetime) -> str:
@@ -124,21 +138,23 @@ def _add_waiting_runs(view: View, rows: Rows) -> None:
         rows.need(request.id, "approval", asks, announce=False, ref=request.id)
 
 
-def _add_mail(view: View, rows: Rows, sources: list[str]) -> None:
-    kept_mail = [
-        kept for kept in view.tables.mail.values() if kept.reader == BRIEF_READER and kept.source in sources
-    ]
-    for kept in sorted(kept_mail, key=lambda kept: (not kept.needs_reply, -kept.number)):
-        if not kept.shown_at:
+def _add_mail(view: View, rows: Rows, watch: Routine, sources: list[str]) -> None:
+    if not (listed := mail_rows.threads_of(view, sources)):
+        return
+    drafts = mail_rows.Drafts(view, watch, listed)
+    for thread in sorted(listed, key=lambda each: each.conversation.state != "waiting-on-you"):
+        conversation, row = thread.conversation, mail_rows.thread_row(view, thread, drafts)
+        if conversation.snoozed_until:
+            del row["text"]
+            rows.snoozed.append(row | {"until": _local(view, conversation.snoozed_until)})
             continue
-        mail = kept.content
-        name = (mail.sender_name or mail.sender) if mail else "Someone"
-        subject = (mail.subject or "(no subject)") if mail else UNAVAILABLE
-        row = {"item": kept.item, "sender": mail.sender if mail else "", "name": name, "subject": subject}
-        rows.important.append(row | {"reason": kept.reason, "drafted": kept.drafted})
-        rows.marks.append((kept.item, kept.drafted, kept.reason))
-        if kept.needs_reply:
-            rows.need(f"reply/{kept.item}", "reply", f"{name} awaits your reply: {subject}", item=kept.item)
+        rows.important += (mail_rows.picked_row(thread, kept, drafts) for kept in reversed(thread.picked))
+        rows.marks += [(row["item"], row["draft"]), *((kept.item, kept.reason) for kept in thread.picked)]
+        rows.told_elsewhere.add(f"draft:{digest([row['item']])}")
+        if conversation.state == "waiting-on-you":
+            rows.need(f"reply/{conversation.id.partition('/')[2]}", "reply", **row)
+        elif conversation.state == "waiting-on-them":
+            rows.waiting.append(row)
 
 
 def _add_meetings(view: View, rows: Rows, sources: list[str]) -> None:
@@ -192,6 +208,8 @@ def add_problems(view: View, rows: Rows) -> None:
     # A failure has sent a notice of its own, which also names a model's trouble if a run met it.
     any_failed = any(problem.kind == "failed" for problem in problems)
     for problem in problems:
+        if problem.id in rows.told_elsewhere:
+            continue
         announce = problem.notice == "brief" and not (problem.kind == "model" and any_failed)
         rows.need(
             f"{problem.kind}/{problem.subject}",

@@ -5,8 +5,7 @@ from datetime import date, datetime, time, timedelta
 
 from watchbill.engine.events import Trouble
 from watchbill.engine.state import KeptMail, KeptMeeting, Notice, Read, Routine
-from watchbill.engine.view import BRIEF_READER, View, digest
-from watchbill.errors import NotFound
+from watchbill.engine.view import View, digest
 from watchbill.times.parsing import on_day
 from watchbill.values import Failure, Json, Meeting
 
@@ -70,13 +69,6 @@ def mail_at_hand(view: View, watch: Routine) -> list[KeptMail]:
         if kept.reader == reader and kept.content and kept.source in allowed and kept.item not in held
     ]
     return sorted(kept, key=lambda kept: kept.number)
-
-
-def shown_mail(view: View, item: str) -> KeptMail:
-    kept = view.tables.mail.get(f"{BRIEF_READER}/{item.strip().removeprefix('<').removesuffix('>')}")
-    if kept is None or not kept.shown_at:
-        raise NotFound(f"The brief shows no mail {item[:120]!r}. `watchbill brief --json` lists the ids.")
-    return kept
 
 
 def awaiting_reminder(view: View) -> list[KeptMeeting]:

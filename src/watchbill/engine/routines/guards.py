@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 from watchbill.engine import events
 from watchbill.engine.common import found
 from watchbill.engine.events import Event, OfRun
-from watchbill.engine.queries import batch
+from watchbill.engine.queries import batch, threads
 from watchbill.engine.queries.bots import is_busy
 from watchbill.engine.queries.instances import room_for_instances
 from watchbill.engine.queries.watch import is_reading
@@ -252,8 +252,12 @@ def was_draft(view: View, routine: Routine, ended: OfRun) -> bool:
     return ended.run.kind == "draft"
 
 
-def run_wrote(view: View, routine: Routine, ended: OfRun) -> bool:
-    return ended.run.wrote
+def draft_saved(view: View, routine: Routine, ended: OfRun) -> bool:
+    return bool(threads.drafted(view, ended.run.work.items))
+
+
+def draft_in_doubt(view: View, routine: Routine, ended: OfRun) -> bool:
+    return bool(ended.run.loop.doubtful)
 
 
 def run_stopped(view: View, routine: Routine, ended: OfRun) -> bool:

@@ -237,8 +237,17 @@ def clear_draft_problem(view: View, routine: Routine, ended: OfRun) -> Outputs:
     yield events.Mended(digest(ended.run.work.items), ("draft",))
 
 
+def report_doubtful_draft(view: View, routine: Routine, ended: OfRun) -> Outputs:
+    items, failure = ended.run.work.items, ended.run.ending.failure
+    cause = failure.cause if failure else "The service stopped while it was being saved."
+    fix = f"If it is not among your drafts, ask again with `{shlex.join(['watchbill', 'draft', *items])}`."
+    yield Trouble(
+        "draft", digest(items), "A draft may not have been saved.", cause, fix, routine.id, "message"
+    )
+
+
 def report_no_draft(view: View, routine: Routine, ended: OfRun) -> Outputs:
     items, failure = ended.run.work.items, ended.run.ending.failure
-    cause = failure.cause if failure else "The model did not save one."
+    cause = failure.cause if failure else "The model answered without saving one."
     fix = f"Ask again with `{shlex.join(['watchbill', 'draft', *items])}`."
     yield Trouble("draft", digest(items), "No draft was written.", cause, fix, routine.id, "message")

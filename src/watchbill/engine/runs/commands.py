@@ -6,15 +6,19 @@ from watchbill.config.fields import parse_id
 from watchbill.engine import events, inputs
 from watchbill.engine.common import found, must_exist
 from watchbill.engine.outputs import Perform, Reply
+from watchbill.engine.queries import threads
 from watchbill.engine.queries.bots import lately_told
 from watchbill.engine.queries.chiefs import has_confinable_model, room_thread
 from watchbill.engine.queries.runs import lower_grant, own_run
-from watchbill.engine.queries.watch import shown_mail, usable_model
+from watchbill.engine.queries.watch import usable_model
 from watchbill.engine.records import mail_record
-from watchbill.engine.runs.tools.reading import already_drafted
 from watchbill.engine.state import Permit, Run, Work
 from watchbill.engine.view import BRIEF_READER, View
 from watchbill.errors import InputError, Refused
+
+_FOLLOW_UP = (
+    "The person wrote this mail, and has had no answer. The draft is a polite follow-up to its recipients."
+)
 
 
 def _chat_thread(command: inputs.Say) -> str:
@@ -51,15 +55,18 @@ def say(view: View, command: inputs.Say) -> Reply:
 
 
 def draft_reply(view: View, command: inputs.DraftReply) -> Reply:
-    kept, watch = shown_mail(view, command.item), view.watch_of(BRIEF_READER)
-    model = watch and usable_model(view, watch, confined=True)
+    conversation, watch = threads.listed(view, command.item), view.watch_of(BRIEF_READER)
+    model, kept = watch and usable_model(view, watch, confined=True), threads.newest(view, conversation)
     if not (watch and model):
         raise Refused("Drafting needs a watch that is on, and a model whose tools the engine can confine.")
-    if kept.content is None:
-        raise Refused(f"That mail cannot be read from {kept.source} just now. Try again later.")
-    under_way = any(run.kind == "draft" and kept.item in run.work.items for run in view.tables.runs.values())
-    if under_way or already_drafted(view, kept.content, asked=True):
-        raise Refused("That mail thread has its one draft already. Look in your Drafts folder.")
+    if kept is None or kept.content is None:
+        raise Refused(
+            f"That mail cannot be read from {(kept or conversation).source} just now. Try again later."
+        )
+    if kept.item in threads.being_drafted(view):
+        raise Refused("That mail's one draft is being written already.")
+    if threads.drafted(view, [kept.item]):
+        raise Refused("That mail has its one draft already. Look in your Drafts folder.")
     name, spec = view.new_id("r"), view.specs[watch.id]
     run = Run(
         id=name,
@@ -73,7 +80,9 @@ def draft_reply(view: View, command: inputs.DraftReply) -> Reply:
         work=Work(reader=BRIEF_READER, items=[kept.item]),
     )
     yield events.PersonActive()
-    yield events.Launch(run, mail_record(kept.content, None))
+    task = [_FOLLOW_UP] if kept is conversation and conversation.yours else []
+    yield events.Launch(run, "\n".join([*task, mail_record(kept.content, None)]))
+    yield events.DraftChanged()
     return {"run": name}
 
 

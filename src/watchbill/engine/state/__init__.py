@@ -26,6 +26,7 @@ from watchbill.engine.state.runs import (
 )
 from watchbill.engine.state.watch import (
     Brief,
+    Conversation,
     Entry,
     KeptMail,
     KeptMeeting,
@@ -40,6 +41,7 @@ __all__ = [
     "SINGLE",
     "Bot",
     "Brief",
+    "Conversation",
     "Delivery",
     "Document",
     "Entry",

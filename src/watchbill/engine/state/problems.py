@@ -22,6 +22,7 @@ ProblemKind = Literal[
     "undelivered",
     "unsorted",
     "draft",
+    "crowded",
     "config",
     "frozen",
 ]

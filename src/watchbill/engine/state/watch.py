@@ -65,13 +65,62 @@ class KeptMail(Read):
     shown_at: datetime | None = None
     reason: str = ""
     needs_reply: bool = False
-    drafted: bool = False
+    by_rules: bool = False
+    """No model wrote its reason."""
+    links: list[str] = field(default_factory=list)
+    """Digests of the ids that tie it to its thread. Its own is the last."""
     content: InMemory[Mail | None] = in_memory()
     extract: InMemory[Any] = in_memory()
     """What the first helper model made of it."""
 
     def groups(self) -> tuple[Group, ...]:
-        return (("at_helpers", self.reader),) if self.state in ("extracting", "deciding") else ()
+        linked = tuple(("mail_linked", link) for link in self.links)
+        return (*linked, ("at_helpers", self.reader)) if self.state in ("extracting", "deciding") else linked
+
+
+@dataclass(slots=True, kw_only=True)
+class Conversation(Read):
+    """One mail thread of the brief. The kept mails that share a link with it are its own."""
+
+    table = "conversations"
+    indexed = True
+    links: list[str] = field(default_factory=list)
+    since: datetime
+    """When it was last listed anew, written in, or put aside."""
+
+    item: str = ""
+    """Its newest mail, which `source` has at `locator`. A kept mail knows its own place better."""
+    locator: str = ""
+    dated: datetime | None = None
+    yours: bool = False
+    """The person wrote that mail."""
+
+    replied: list[str] = field(default_factory=list)
+    """The links of the mails that the person has answered."""
+    replied_at: datetime | None = None
+    reply_read_at: datetime | None = None
+    unanswered: dict[str, datetime] = field(default_factory=dict)
+    """The person's own mails that have no answer yet, each with its time."""
+    due: datetime | None = None
+    """When an answer is overdue, if those ask for one."""
+    overdue: bool = False
+
+    snoozed_until: datetime | None = None
+    turn: int = 0
+    """Orders what the person has put aside, so that the latest can be undone."""
+    hidden: list[str] = field(default_factory=list)
+    """The kept mails that the person has put away."""
+    given_up: bool = False
+    """The person has put away their own request too."""
+    dismissed: str = ""
+    """The kept mail whose sender that counted against."""
+
+    content: InMemory[Mail | None] = in_memory()
+    sought_at: InMemory[datetime | None] = in_memory()
+
+    def groups(self) -> tuple[Group, ...]:
+        linked = tuple(("conversation_linked", link) for link in self.links)
+        return linked if self.state == "done" else (*linked, ("open_conversations", self.reader))
 
 
 @dataclass(slots=True, kw_only=True)

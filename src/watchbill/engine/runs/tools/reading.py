@@ -5,19 +5,13 @@ from pydantic import Field
 from watchbill.engine import events
 from watchbill.engine.effects import SaveDraft
 from watchbill.engine.outputs import Outputs
+from watchbill.engine.queries import threads
 from watchbill.engine.queries.watch import in_ledger
 from watchbill.engine.records import mail_record, meeting_record, record
 from watchbill.engine.runs.tools.base import BuiltIn
-from watchbill.engine.state import KeptMail, Run
+from watchbill.engine.state import Conversation, KeptMail, Run
 from watchbill.engine.view import BRIEF_READER, View
 from watchbill.values import Mail
-
-TRIED, SAVED = "drafted", "draft-saved"
-
-
-def already_drafted(view: View, mail: Mail, *, asked: bool) -> bool:
-    """A save that failed or was cut off is tried again only if the person asks."""
-    return bool(in_ledger(view, SAVED if asked else TRIED, [mail.conversation or mail.id]))
 
 
 def _reader(run: Run) -> str:
@@ -36,8 +30,8 @@ class _OnMail(BuiltIn):
     def available(cls, view: View, run: Run) -> bool:
         return _has_app(view, run, "mail")
 
-    def find(self, view: View, run: Run) -> tuple[KeptMail, Mail] | None:
-        kept = view.tables.mail.get(f"{_reader(run)}/{self.id}")
+    def find(self, view: View, run: Run) -> tuple[KeptMail | Conversation, Mail] | None:
+        kept = threads.at_hand(view, _reader(run), self.id)
         return (kept, kept.content) if kept and kept.content else None
 
 
@@ -81,8 +75,9 @@ class ReadResults(BuiltIn):
     def perform(self, view: View, run: Run) -> str:
         shown = [kept for kept in view.tables.mail.values() if kept.reader == _reader(run) and kept.shown_at]
         newest = sorted(shown, key=lambda kept: kept.number)[-view.limits.batch :]
+        drafted = threads.drafted(view, (kept.item for kept in newest))
         return (
-            "\n".join(record("result", id=k.item, reason=k.reason, drafted=k.drafted) for k in newest)
+            "\n".join(record("result", id=k.item, reason=k.reason, drafted=k.item in drafted) for k in newest)
             or "There are none."
         )
 
@@ -99,24 +94,27 @@ class Draft(_OnMail):
         found = self.find(view, run)
         if self.id not in run.work.items or found is None:
             return "A draft may only answer a mail that this run was handed."
-        drafted = already_drafted(view, found[1], asked=run.kind == "draft" and not run.timing.crashes)
-        return "That mail thread has its one draft already." if drafted else ""
+        if run.kind != "draft" and not threads.is_newest(view, found[0]):
+            return "A draft may only answer the newest mail of a thread."
+        # A save that failed or was cut off is tried again only if the person asks.
+        asked = run.kind == "draft" and not run.timing.crashes
+        drafted = in_ledger(view, threads.DRAFT_SAVED if asked else threads.DRAFT_TRIED, [self.id])
+        return "That mail has its one draft already." if drafted else ""
 
     def perform(self, view: View, run: Run) -> Outputs:
         found = self.find(view, run)
         assert found
-        kept, mail = found
+        held, mail = found
         # Entered before it is saved: after a crash, a missing draft is better than a second one.
-        yield events.EnterInLedger(TRIED, [mail.conversation or mail.id])
+        yield events.EnterInLedger(threads.DRAFT_TRIED, [self.id])
         # The call is stored while it runs, and a reply may quote the mail.
         run.loop.calls[0].arguments = {"id": self.id, "body": "…"}
-        yield SaveDraft(kept.source, mail, self.body)
+        yield SaveDraft(held.source, mail, self.body, isinstance(held, Conversation) and held.yours)
 
     def completed(self, view: View, run: Run) -> Outputs:
         yield events.WorkDone("drafted", BRIEF_READER)
-        if found := self.find(view, run):
-            yield events.EnterInLedger(SAVED, [found[1].conversation or found[1].id])
-            yield events.DraftSaved(found[0].id)
+        yield events.EnterInLedger(threads.DRAFT_SAVED, [self.id])
+        yield events.DraftChanged()
 
 
 TOOLS: tuple[type[BuiltIn], ...] = (ReadMail, ReadCalendar, ReadResults, Draft)

@@ -14,7 +14,10 @@ from watchbill.times.cron import cron_times
 from watchbill.times.parsing import in_utc, zone_named
 
 NEVER, LONG_AGO = datetime.max.replace(tzinfo=UTC), datetime.min.replace(tzinfo=UTC)
-_ACTIVITY = (inputs.Visit, inputs.Say, inputs.Resolve, inputs.Dismiss, inputs.DraftReply)
+_ACTIVITY = (
+    *(inputs.Visit, inputs.Say, inputs.Resolve, inputs.Dismiss, inputs.DraftReply),
+    *(inputs.MarkDone, inputs.Snooze, inputs.BringBack),
+)
 _CLOCK_WAS_AHEAD = ("clock_was_wrong", "waits_for_clock", "last_slot_ahead")
 """The guards under which a routine moves its times back to now."""
 

@@ -1,0 +1,1 @@
+"""Each mail thread of the brief: who owes whom a reply."""
