@@ -11,6 +11,7 @@ from typing import Protocol, runtime_checkable
 
 from watchbill.values import (
     Agenda,
+    Failure,
     Json,
     Mail,
     MailBatch,
@@ -56,10 +57,21 @@ class FollowingSource(Protocol):
         """The mail from `since` on, in the inbox or archived, that has one of these ids as a reference."""
 
 
+class PartlySearched(Failure):
+    """A search could not look at everything. `mails` is what it found in the rest."""
+
+    def __init__(self, cause: str, mails: Sequence[Mail]) -> None:
+        super().__init__(cause, remedy="Narrow the search by dates or by a person.")
+        self.mails = tuple(mails)
+
+
 @runtime_checkable
 class SearchingSource(Protocol):
     def search(self, query: MailQuery, limit: int) -> Sequence[Mail]:
-        """In the inbox, the sent mail and the archive, newest first. `recall` also finds these."""
+        """In the inbox, the sent mail and the archive, newest first. `recall` also finds these.
+
+        Raises `PartlySearched` rather than pass off a part as the whole.
+        """
 
 
 @runtime_checkable

@@ -36,6 +36,9 @@ class MailConfig(Login):
     adapter: Supplied = None
     drafts: str | None = None
     """The drafts folder: a mailbox name for IMAP, a path from the Maildir for a Maildir."""
+    sent: str | None = None
+    archive: str | None = None
+    """Like `drafts`. For an mbox, a path from the folder that it is in."""
 
     @model_validator(mode="after")
     def _has_one_place(self) -> Self:

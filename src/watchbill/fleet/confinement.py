@@ -24,7 +24,7 @@ ALLOWED = {
         "bots": "model instructions assistant chief hidden team reports_to apps tools grant "
         "max_cost max_tokens",
         "tools": "url token_env trusted description read_only needs_approval schedules",
-        "mail": "imap user password_env drafts",
+        "mail": "imap user password_env drafts sent archive",  # Without maildir and mbox, none is a path.
         "calendars": "ics ics_env caldav user password_env",
         "channels": "url url_env webhook console secret_env",
         "routines": "title cron every at on idle timezone jitter expires active_hours catch_up max_late "

@@ -16,6 +16,6 @@ def open_mail(config: MailConfig, folder: Path = Path()) -> MailSource:
 
         return Imap(config, folder)
     if config.maildir is not None:
-        return Maildir(config.maildir, config.drafts)
+        return Maildir(config.maildir, config)
     assert config.mbox is not None
     return Mbox(config.mbox)

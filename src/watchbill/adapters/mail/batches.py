@@ -1,6 +1,7 @@
 """What the mailboxes share: filling a batch, and the first read, which may take several batches."""
 
 import hashlib
+import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -24,6 +25,10 @@ class Withheld(UnreadableMail):
     """The mailbox refused this message for now. Unlike a malformed one, it is worth another try."""
 
 
+class Gone(UnreadableMail):
+    """The message left after it was listed."""
+
+
 @dataclass(frozen=True, slots=True)
 class Stored:
     """A message in a mailbox, not yet opened."""
@@ -34,18 +39,24 @@ class Stored:
     arrived: float | None
     unread: bool
     content: Callable[[], bytes]
+    start: Callable[[], bytes] = bytes
+    """Of a message on disk, enough of the content to hold its headers."""
+    answered: bool = False
+    deleted: bool = False
+    draft: bool = False
 
     def open(self) -> Mail:
         arrived = datetime.fromtimestamp(self.arrived, UTC) if self.arrived else None
-        try:
-            return parse_mail(self.content(), self.key, arrived)
-        except PermissionError:
-            raise Withheld("its permissions forbid reading it") from None
+        return parse_mail(self.content(), self.key, arrived)
 
 
 @dataclass
 class Batch:
     limit: int
+    read_too: bool = False
+    """Whether a first read also takes mail that is marked as read."""
+    earliest: float = -math.inf
+    """Mail from before this is passed over."""
     mails: list[Mail] = field(default_factory=list)
     unreadable: list[str] = field(default_factory=list)
     withheld: list[str] = field(default_factory=list)
@@ -57,20 +68,24 @@ class Batch:
         """However late it is, a batch opens one message, so that every check gets further."""
         return len(self.mails) >= self.limit or (self.begun and self.deadline.is_near())
 
-    def take(self, messages: Sequence[Stored], since: float | None = None) -> int:
+    def take(self, messages: Sequence[Stored], since: float = -math.inf) -> int:
         """Returns how many of the messages were dealt with before the batch was full."""
         for done, message in enumerate(messages):
             if self.is_full():
                 return done
+            if message.deleted:
+                continue
             self.begun = True
             try:
                 mail = message.open()
+            except Gone:
+                continue
             except UnreadableMail as error:
                 self.unreadable.append(f"{message.name}: {error}")
                 if isinstance(error, Withheld):
                     self.withheld.append(message.key)
                 continue
-            if since is None or mail.received is None or mail.received.timestamp() >= since:
+            if mail.received is None or mail.received.timestamp() >= max(since, self.earliest):
                 self.mails.append(mail)
         return len(messages)
 
@@ -90,7 +105,7 @@ class Batch:
         def place(message: Stored) -> list[float | str]:
             return [message.arrived or since, message.key]
 
-        recent = (message for message in messages if message.unread and (message.arrived or since) >= since)
+        recent = (it for it in messages if (it.unread or self.read_too) and (it.arrived or since) >= since)
         waiting = sorted((message for message in recent if place(message) > after), key=place)
         done = self.take(waiting, since)
         if done == len(waiting):
@@ -103,6 +118,9 @@ class Batch:
                 f"{wording.count(count, 'older message')}: too much changed at once to tell moved mail "
                 "from marked mail. Look through the inbox yourself"
             )
+
+    def clear(self) -> None:
+        self.mails, self.unreadable, self.withheld = [], [], []
 
     def close(self, cursor: Json) -> MailBatch:
         return MailBatch(tuple(self.mails), cursor, tuple(self.unreadable))

@@ -5,7 +5,8 @@ from pathlib import Path
 
 from watchbill.adapters.deadlines import time_limit
 from watchbill.adapters.mail.batches import Batch, reading
-from watchbill.adapters.mail.maildir import Maildir
+from watchbill.adapters.mail.key_sketch import KeySketch
+from watchbill.adapters.mail.maildir_folder import MaildirFolder
 from watchbill.adapters.mail.mbox import Mbox
 from watchbill.adapters.mail.parsing import MAX_MESSAGE_BYTES, UnreadableMail, parse_mail
 from watchbill.values import Failure, MailBatch
@@ -14,7 +15,7 @@ from watchbill.values import Failure, MailBatch
 def read_everything(path: Path) -> MailBatch:
     with reading(path), time_limit(math.inf):
         if path.is_dir():
-            return _read_all(Maildir(path))
+            return _read_all(MaildirFolder(path, KeySketch(path)))
         with path.open("rb") as file:
             raw = file.read(MAX_MESSAGE_BYTES)
         like_mbox = not raw or raw.removeprefix(b"\xef\xbb\xbf").lstrip().startswith(b"From ")
@@ -27,7 +28,7 @@ def read_everything(path: Path) -> MailBatch:
         raise Failure(f"{path} is not mail: {error}.", remedy=remedy) from None
 
 
-def _read_all(mailbox: Maildir | Mbox) -> MailBatch:
+def _read_all(mailbox: MaildirFolder | Mbox) -> MailBatch:
     messages = mailbox.messages()
     batch = Batch(limit=len(messages))
     batch.take(messages)
