@@ -96,9 +96,11 @@ class Meeting:
     location: str = ""
     description: str = ""
     link: str = ""
-    """The https address to join it at."""
+    """The https address of its call."""
     online: bool = False
     """It has a call, so other people come even if the calendar lists none."""
+    free: bool = False
+    """It takes none of the person's time, so it clashes with nothing."""
 
     @property
     def all_day(self) -> bool:

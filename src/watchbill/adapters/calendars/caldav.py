@@ -1,7 +1,7 @@
 """The calendars of a CalDAV account (RFC 4791)."""
 
 from collections.abc import Sequence
-from datetime import UTC, datetime, timedelta, tzinfo
+from datetime import UTC, date, datetime, timedelta, tzinfo
 from http import HTTPStatus
 from pathlib import Path, PurePosixPath
 
@@ -32,7 +32,7 @@ class CalDavAccount:
     def read(self, start: datetime, end: datetime, zone: tzinfo, me: Sequence[str]) -> Agenda:
         with visit(self._address, self._login, self._folder) as server:
             events = [it for url in event_calendars(server) for it in _events(server, url, start, end)]
-        meetings: dict[str, Meeting] = {}
+        meetings: dict[tuple[str, date], Meeting] = {}
         unreadable: list[str] = []
         with self._agendas.check(start, end, zone, me) as parse:
             for event in events:
@@ -44,7 +44,7 @@ class CalDavAccount:
                         raise
                     unreadable.append(f"{PurePosixPath(event.url.path).name}: it is missing or malformed")
                     continue
-                meetings.update({it.id: it for it in agenda.meetings})
+                meetings.update({(it.id, it.start): it for it in agenda.meetings})
                 unreadable.extend(agenda.unreadable)
                 if len(meetings) > MAX_MEETINGS:
                     raise _too_many(server)

@@ -8,9 +8,11 @@ from datetime import UTC, date, datetime, time, timedelta, tzinfo
 from threading import Lock
 from typing import Any
 
+from watchbill.adapters.calendars.attendance import is_called_off, is_free, others
 from watchbill.adapters.calendars.components import calendar_texts, decoded, parsed, pieces_of
 from watchbill.adapters.calendars.limits import Overrun, UnreadableEvent, check_event, time_bound, values_of
 from watchbill.adapters.calendars.links import has_call, join_link
+from watchbill.adapters.calendars.series import mend_rules, split
 from watchbill.adapters.deadlines import Deadline, current_deadline, too_slow
 from watchbill.times.parsing import in_utc, on_day
 from watchbill.values import Agenda, Failure, Meeting
@@ -35,17 +37,19 @@ def parse_agenda(
 
     `runaways` collects the rules that took too long, so that a later call does not try them again.
     """
-    own, deadline = {address.lower() for address in me}, current_deadline()
+    own, deadline = [address.lower() for address in me], current_deadline()
     runaways = set() if runaways is None else runaways
     meetings: dict[str, Meeting] = {}
     text, unreadable = decoded(_within_limit(raw))
     for uid, series in _each_series(calendar_texts(text), start, end, deadline):
         deadline.check("The calendar")
         try:
+            _check(series, end)
+            mend_rules(series.subcomponents, zone)
             found = [
                 _meeting(uid, event, _repeats(series), zone, own)
                 for event in _occurrences(series, start, end, deadline, runaways)
-                if not _is_called_off(event, own)
+                if not is_called_off(event, own)
             ]
         except UnreadableEvent as error:
             unreadable.append(f"{uid}: {error}")
@@ -72,7 +76,7 @@ def _within_limit(raw: bytes) -> bytes:
 def _each_series(
     calendars: list[str], start: datetime, end: datetime, deadline: Deadline
 ) -> Iterator[tuple[str, Any]]:
-    """One calendar for each UID, so that a bad event spoils no other."""
+    """One calendar for each series, so that a bad event spoils no other."""
     import icalendar
 
     for calendar in calendars:
@@ -85,10 +89,12 @@ def _each_series(
             home_zone = icalendar.timezone.tzp.timezone(name[1].strip()) if name else None
         finally:
             _ZONE_CACHE.release()
-        by_uid: defaultdict[str, Any] = defaultdict(icalendar.Calendar)
+        by_uid = defaultdict(list)
         for event in events:
-            by_uid[str(event.get("UID", "")) or _made_up_uid(event)].add_component(event)
-        for uid, series in by_uid.items():
+            by_uid[str(event.get("UID", "")) or _made_up_uid(event)].append(event)
+        for uid, members in (each for shared in by_uid.items() for each in split(*shared)):
+            series = icalendar.Calendar()
+            series.subcomponents = members
             if key := getattr(home_zone, "key", None):
                 series["X-WR-TIMEZONE"] = key
             yield uid, series
@@ -99,11 +105,7 @@ def _made_up_uid(event: Any) -> str:
     return hashlib.sha256(" ".join(marks).encode()).hexdigest()[:32]
 
 
-def _occurrences(
-    series: Any, start: datetime, end: datetime, deadline: Deadline, runaways: set[str]
-) -> list[Any]:
-    import recurring_ical_events
-
+def _check(series: Any, end: datetime) -> None:
     for event in series.subcomponents:
         if any(name == "VEVENT" for name, _ in event.errors):
             raise UnreadableEvent("it is malformed")
@@ -111,6 +113,13 @@ def _occurrences(
             if (times := values_of(event, name)) and all(it == times[0] for it in times[1:]):
                 event[name] = times[0]  # Some programs write the same line twice.
         check_event(event, end.date())
+
+
+def _occurrences(
+    series: Any, start: datetime, end: datetime, deadline: Deadline, runaways: set[str]
+) -> list[Any]:
+    import recurring_ical_events
+
     # Wide enough for any zone: floating times and dates are only placed afterwards.
     margin = timedelta(days=1)
     rules = str(
@@ -131,38 +140,34 @@ def _repeats(series: Any) -> bool:
     return any(name in it for it in series.subcomponents for name in ("RRULE", "RDATE", "RECURRENCE-ID"))
 
 
-def _address(person: object) -> str:
-    return str(person).strip().lower().removeprefix("mailto:")
-
-
-def _is_called_off(event: Any, own: set[str]) -> bool:
-    return _text(event, "STATUS").upper() == "CANCELLED" or any(
-        _address(person) in own and str(person.params.get("PARTSTAT")).upper() == "DECLINED"
-        for person in values_of(event, "ATTENDEE")
-    )
-
-
-def _meeting(uid: str, event: Any, repeats: bool, zone: tzinfo, own: set[str]) -> Meeting:
+def _meeting(uid: str, event: Any, repeats: bool, zone: tzinfo, own: list[str]) -> Meeting:
     start, end = event["DTSTART"].dt, event["DTEND"].dt
+    if isinstance(start, datetime) and _is_whole_days(event):
+        start, end = start.date(), end.date()
     if isinstance(start, datetime):
         start, end = _instant(start, zone), _instant(end, zone)
     else:
         end = max(end, start + timedelta(days=1))
     original = event.get("RECURRENCE-ID", event["DTSTART"]).dt
     original = in_utc(original, zone) if isinstance(original, datetime) else original
-    people = values_of(event, "ORGANIZER") + values_of(event, "ATTENDEE")
-    humans = (it for it in people if str(it.params.get("CUTYPE")).upper() not in {"ROOM", "RESOURCE"})
     return Meeting(
         id=f"{uid}/{original.isoformat()}" if repeats else uid,
         title=_text(event, "SUMMARY"),
         start=start,
         end=end,
-        others=tuple(it for it in dict.fromkeys(map(_address, humans)) if "@" in it and it not in own),
+        others=others(event, own),
         location=_text(event, "LOCATION"),
         description=_text(event, "DESCRIPTION"),
         link=join_link(event),
         online=has_call(event),
+        free=is_free(event),
     )
+
+
+def _is_whole_days(event: Any) -> bool:
+    """Outlook may write an all-day event from midnight to midnight."""
+    flagged = _text(event, "X-MICROSOFT-CDO-ALLDAYEVENT").upper() == "TRUE"
+    return flagged and all(event[name].dt.time() == time() for name in ("DTSTART", "DTEND"))
 
 
 def _text(event: Any, name: str) -> str:
