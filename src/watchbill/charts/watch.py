@@ -164,6 +164,7 @@ class MeetingChart(BuiltInChart):
     listed.noted.to(listed.settled, cond="all_day")
     listed.noted.to(listed.ahead)
     listed.ahead.to(listed.settled, event="timer", cond="started")
+    listed.ahead.to(listed.settled, event="timer", cond="copy_reminded")
     listed.ahead.to(listed.settled, event="timer", cond="watched", on="remind")
     listed.to(listed.noted, event="seen", cond="moved", on="take_details")
     listed.to(None, event="seen", cond="details_changed", on="take_details")
@@ -182,15 +183,16 @@ class MeetingChart(BuiltInChart):
     meanings = {
         "all_day": "it lasts all day",
         "started": "it had already started",
+        "copy_reminded": "an entry with the same title, start and end had had the reminder",
         "watched": "its watch is on",
         "moved": "it was new, or its time had changed",
-        "details_changed": "its end or its calendar had changed, or whether other people come",
+        "details_changed": "its end, title or calendar had changed, or whether it is free or others come",
         "run_prepared": "the run wrote a prep for it",
         "reminded_already": "either home had dealt with its reminder",
         "orphaned": "its calendar or its watch was no longer declared",
     }
     actions = {
-        "take_details": does("Keeps its times, and whether other people come."),
+        "take_details": does("Keeps its times, its title's digest, and whether it is free or others come."),
         "take_text": passes("Holds its title and description in memory."),
         "remind": does("Sends the reminder.", "tell"),
         "settle_prep": does("Notes that it gets no other prep."),

@@ -35,11 +35,18 @@ def problems(home: Home, as_json: AsJson = False) -> None:
 
 
 @app.command()
-def brief(home: Home, as_json: AsJson = False) -> None:
-    """Show today's brief."""
-    from watchbill.cli.printing import print_brief, print_problems
+def brief(
+    home: Home,
+    day: Annotated[str | None, typer.Option(help="tomorrow, a weekday, or a date like 2027-03-01.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Show today's brief, or another day's meetings."""
+    from watchbill.cli.printing import print_brief, print_day, print_problems
 
-    today = call(home, "brief")
+    today = call(home, "brief", day=day)
+    if today["day"] != today["today"]:
+        (print_json if as_json else print_day)(today)
+        return
     (print_json if as_json else print_brief)(today)
     # A brief that is off prints no rows.
     if not (as_json or today["on"]):

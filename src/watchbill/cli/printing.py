@@ -49,14 +49,24 @@ def _grid(*rows: tuple[RenderableType, RenderableType]) -> RenderableType:
     return Padding(grid, (0, 0, 1, 2))
 
 
-def _meeting(row: Json) -> tuple[Text, Text]:
-    when = "all day" if row["all_day"] else f"{row['start'][11:16]}–{row['end'][11:16]}"
+def _meeting(row: Json, day: str) -> tuple[Text, Text]:
+    when = "all day" if row["all_day"] else "–".join(wording.hours(row["start"], row["end"], day))
     what = _text(row["title"], "bold")
     if row["location"] and row["location"] != row["join"]:
         what.append(_text(f"  {row['location']}", "not bold dim"))
     if row["join"]:
         what.append(_text(f"\nJoin {row['join']}", "not bold blue"))
     return _text(when, "cyan"), what
+
+
+def _meetings(brief: Json) -> list[tuple[Text, Text]]:
+    return [_meeting(row, brief["day"]) for row in brief["your_day"]] or _unknown(brief, "calendar")
+
+
+def _unknown(brief: Json, *kinds: str) -> list[tuple[Text, Text]]:
+    """What an empty section says if its sources have not been read."""
+    unread = [kind for kind in kinds if kind in brief["unread"]]
+    return [(_text("Not known.", "dim"), _text(wording.unread(unread), "dim"))] if unread else []
 
 
 def _mail(row: Json) -> tuple[Text, Text]:
@@ -79,10 +89,11 @@ def brief_panel(brief: Json) -> Panel:
             [
                 (_text("•", "red"), _text(f"{row['text']} {row.get('ref', '')}".strip()))
                 for row in brief["needs_you"]
-            ],
+            ]
+            or _unknown(brief, "mail", "calendar"),
         ),
-        ("Your day", "green", [_meeting(row) for row in brief["your_day"]]),
-        ("Important emails", "yellow", [_mail(row) for row in brief["important"]]),
+        ("Your day", "green", _meetings(brief)),
+        ("Important emails", "yellow", [_mail(row) for row in brief["important"]] or _unknown(brief, "mail")),
         (
             "Routines",
             "magenta",
@@ -98,11 +109,17 @@ def brief_panel(brief: Json) -> Panel:
     if brief["exists"]:
         for title, colour, rows in sections:
             parts += [_text(title, f"bold {colour}"), _grid(*rows or [(_text("Nothing.", "dim"), _text(""))])]
+    elif brief["unread"]:
+        parts.append(_text(f"{wording.unread(brief['unread'])}\n"))
     elif brief["on"]:
         parts.append(_text("There is nothing on today's brief.\n"))
     parts += [
         _text(line, "dim" if brief["on"] else "") for line in (*brief["notes"], brief["status"]) if line
     ]
+    return _panel(brief, parts)
+
+
+def _panel(brief: Json, parts: list[RenderableType]) -> Panel:
     day = date.fromisoformat(brief["day"])
     return Panel(
         Group(*parts),
@@ -115,6 +132,15 @@ def brief_panel(brief: Json) -> Panel:
 
 def print_brief(brief: Json) -> None:
     Console().print(brief_panel(brief))
+
+
+def print_day(brief: Json) -> None:
+    needs = [(_text("•", "red"), _text(row["text"])) for row in brief["needs_you"]]
+    meetings = _meetings(brief) or [(_text("No meetings.", "dim"), _text(""))]
+    parts: list[RenderableType] = [_text("Needs you", "bold red"), _grid(*needs)] if needs else []
+    parts += [_text("Your day", "bold green"), _grid(*meetings)]
+    parts += [_text(line, "dim") for line in (*brief["notes"], f"Times are in {brief['zone']}.")]
+    Console().print(_panel(brief, parts))
 
 
 def _moment(instant: str | None, status: Json) -> str:

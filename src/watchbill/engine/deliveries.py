@@ -10,6 +10,7 @@ from watchbill.engine.events import Errored, Event
 from watchbill.engine.inputs import Result
 from watchbill.engine.machine import BuiltIn
 from watchbill.engine.outputs import History, Outputs, Record, tags_of
+from watchbill.engine.queries import meetings
 from watchbill.engine.state import Delivery
 from watchbill.engine.view import BRIEF_READER, View
 from watchbill.engine.waits import doubling
@@ -123,9 +124,19 @@ def wait_for_channel(view: View, delivery: Delivery, _: Event) -> Outputs:
 
 def transmit(view: View, delivery: Delivery, _: Event) -> Outputs:
     delivery.attempts += 1
+    _follow_meeting(view, delivery)
     key, routine = f"{view.tables.home.identity}-{delivery.message}", delivery.routine or ""
     message = Message(key, delivery.kind, delivery.title, delivery.text, routine, delivery.ref, delivery.link)
     yield Send(delivery.channel, message)
+
+
+def _follow_meeting(view: View, delivery: Delivery) -> None:
+    """The meeting may have moved while its message waited."""
+    kept = view.tables.meetings.get(delivery.meeting)
+    if kept and kept.content and (delivery.prep or delivery.kind == "reminder"):
+        now = meetings.place_and_link([kept, *meetings.copies_of(view, kept)])
+        delivery.prep = meetings.still_true(delivery.prep, delivery.text, *now)
+        delivery.title, delivery.text = meetings.message(view, kept, delivery.kind, delivery.prep)
 
 
 def note_delivery(view: View, delivery: Delivery, _: Event) -> Outputs:

@@ -155,6 +155,7 @@ class Tell(Event):
     ref: str = ""
     link: str = "/"
     meeting: str = ""
+    prep: str = ""
     expires: datetime | None = None
     channels: tuple[str, ...] = ()
     urgent: bool = False

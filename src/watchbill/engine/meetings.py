@@ -8,7 +8,7 @@ from watchbill.engine.common import take_over
 from watchbill.engine.events import Event, MeetingListed
 from watchbill.engine.machine import BuiltIn
 from watchbill.engine.outputs import Line, Outputs
-from watchbill.engine.queries import watch
+from watchbill.engine.queries import meetings, watch
 from watchbill.engine.queries.rows import brief_thread
 from watchbill.engine.state import KeptMeeting
 from watchbill.engine.view import BRIEF_READER, EPOCH, RECALL, View
@@ -55,12 +55,16 @@ def watched(view: View, kept: KeptMeeting, _: Event) -> bool:
     return watch.is_watched(view, kept)
 
 
+def copy_reminded(view: View, kept: KeptMeeting, _: Event) -> bool:
+    return any(copy.state == "settled" for copy in meetings.copies_of(view, kept))
+
+
 def moved(view: View, kept: KeptMeeting, listed: MeetingListed) -> bool:
     return watch.has_moved(view, kept, listed.meeting)
 
 
 def details_changed(view: View, kept: KeptMeeting, listed: MeetingListed) -> bool:
-    return kept.source != listed.source.source or watch.differs_in_detail(view, kept, listed.meeting)
+    return kept.source != listed.source.source or meetings.differs_in_detail(view, kept, listed.meeting)
 
 
 def run_prepared(view: View, kept: KeptMeeting, prepared: events.Prepared) -> bool:
@@ -76,10 +80,8 @@ def reminded_already(view: View, kept: KeptMeeting, arrival: events.MovedIn) -> 
 
 
 def take_details(view: View, kept: KeptMeeting, listed: MeetingListed) -> None:
-    meeting = kept.content = listed.meeting
-    kept.start, kept.end = watch.instant_of(view, meeting.start), watch.instant_of(view, meeting.end)
-    kept.first_day, kept.end_day = (meeting.start, meeting.end) if meeting.all_day else (None, None)
-    kept.with_others, kept.source = watch.with_others(meeting), listed.source.source
+    meetings.take_details(view, kept, listed.meeting)
+    kept.source = listed.source.source
 
 
 def take_text(view: View, kept: KeptMeeting, listed: MeetingListed | events.MeetingRecalled) -> None:
@@ -105,14 +107,13 @@ def merge_meeting(view: View, kept: KeptMeeting, arrival: events.MovedIn) -> Non
     kept.prep_settled |= prepared_here
 
 
-def _tell(view: View, kept: KeptMeeting, kind: MessageKind, detail: str) -> Outputs:
-    meeting, whose = kept.content, watch.watch_tags(view, kept.reader)
-    title = f"{meeting.title if meeting else 'A meeting'} at {kept.start.astimezone(view.zone):%H:%M}"
-    lines = [title, detail, meeting.location if meeting else "", watch.join_link(meeting)]
-    text, title = "\n".join(dict.fromkeys(filter(None, lines))), f"{kind.capitalize()}: {title}"
-    yield events.Tell(kind, title, text, meeting=kept.id, expires=kept.start, **whose)
+def _tell(view: View, kept: KeptMeeting, kind: MessageKind, prep: str) -> Outputs:
+    (title, text), whose = meetings.message(view, kept, kind, prep), watch.watch_tags(view, kept.reader)
+    yield events.Tell(kind, title, text, meeting=kept.id, prep=prep, expires=kept.start, **whose)
     if kept.reader == BRIEF_READER and whose:
-        card = {"role": "card", "card": kind, "item": kept.item, "text": text}
+        card = {"role": "card", "card": kind, "item": kept.item, "text": text} | (
+            {"prep": prep} if prep else {}
+        )
         yield Line(brief_thread(whose["bot"]), card)
 
 

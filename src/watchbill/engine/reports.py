@@ -12,7 +12,7 @@ from watchbill.engine.home import FROZEN
 from watchbill.engine.meetings import reminder_time
 from watchbill.engine.queries import bots, rows
 from watchbill.engine.queries.instances import room_for_instances
-from watchbill.engine.queries.watch import is_watched
+from watchbill.engine.queries.watch import is_watched, unread_kinds
 from watchbill.engine.routines.guards import events_due, schedule_of
 from watchbill.engine.state import Instance, LiveStep, NamedEvent, Request, Routine, Run
 from watchbill.engine.view import BRIEF_READER, View
@@ -412,6 +412,7 @@ def brief(view: View) -> Json:
     exists = card.exists(view, built)
     shown: Json = {"day": str(view.today), "zone": str(view.zone), "on": watch is not None, "exists": exists}
     shown |= {"introduction": "", "notes": [], "status": "", "thread": "", **built.sections()}
+    shown |= {"today": str(view.today), "unread": unread_kinds(view, watch) if watch else []}
     shown["important"] = [row | {"text": rows.text_of(view, row["item"])} for row in built.important]
     if watch:
         first = kept.introduces if card.is_current(view) else kept.card_bot != view.owner_of(watch)

@@ -10,7 +10,7 @@ from watchbill.engine.effects import MailRead, ReadCalendar, ReadMail
 from watchbill.engine.events import Errored, Event
 from watchbill.engine.machine import BuiltIn
 from watchbill.engine.outputs import Order, Output, Outputs, ReadBack, Record, Reply
-from watchbill.engine.queries import watch
+from watchbill.engine.queries import meetings, watch
 from watchbill.engine.state import KeptMail, KeptMeeting, Source
 from watchbill.engine.view import BRIEF_READER, RECALL, View, digest
 from watchbill.engine.waits import LONGEST_WAIT, doubling
@@ -58,6 +58,7 @@ def receive(view: View, source: Source, result: inputs.Result) -> Outputs:
     if result.effect.owner[0] == RECALL:
         yield ReadBackDone(result.value, asked_back)
     else:
+        source.read_in = result.effect.zone if isinstance(result.effect, ReadCalendar) else view.zone
         yield Errored(result.failure) if result.failure else Answered(result.value, asked_back)
 
 
@@ -76,21 +77,10 @@ def _meetings(view: View, source: Source) -> list[KeptMeeting]:
     return [each for each in kept if each.source == source.source and each.reader == source.reader]
 
 
-def _listed(view: View, source: Source, agenda: Agenda) -> dict[str, Meeting]:
-    """Less the events that are kept from a second calendar."""
-    listed = {f"{source.reader}/{each.id}": each for each in agenda.meetings[: view.limits.max_meetings]}
-    kept, calendars = view.tables.meetings, view.config.calendars
-    return {
-        key: meeting
-        for key, meeting in listed.items()
-        if key not in kept or kept[key].source == source.source or kept[key].source not in calendars
-    }
-
-
 def _is_news(view: View, kept: KeptMeeting | None, listed: Meeting) -> bool:
     if kept is None or kept.content not in (None, listed):
         return True
-    return watch.has_moved(view, kept, listed) or watch.differs_in_detail(view, kept, listed)
+    return watch.has_moved(view, kept, listed) or meetings.differs_in_detail(view, kept, listed)
 
 
 # Guards
@@ -125,7 +115,7 @@ def nothing_changed(view: View, source: Source, answered: Answered) -> bool:
         return False
     if not (read.meetings or view.tables.meetings):
         return True
-    kept, listed = {each.id: each for each in _meetings(view, source)}, _listed(view, source, read)
+    kept, listed = {each.id: each for each in _meetings(view, source)}, meetings.listed_by(view, source, read)
     return kept.keys() == listed.keys() and all(
         kept[key].content and not _is_news(view, kept[key], meeting) for key, meeting in listed.items()
     )
@@ -242,7 +232,7 @@ def take_mail(view: View, source: Source, answered: Answered) -> Outputs:
 def take_meetings(view: View, source: Source, answered: Answered) -> Outputs:
     agenda, most = answered.read, view.limits.max_meetings
     assert isinstance(agenda, Agenda)
-    listed, unreadable = _listed(view, source, agenda), agenda.unreadable
+    listed, unreadable = meetings.listed_by(view, source, agenda), agenda.unreadable
     gone = [kept.id for kept in _meetings(view, source) if kept.id not in listed]
     new = any(_is_news(view, view.tables.meetings.get(key), meeting) for key, meeting in listed.items())
     yield from map(events.MeetingGone, gone)
@@ -289,9 +279,9 @@ def _restore_mail(view: View, source: Source, asked: Sequence[str], found: Seque
 
 def _restore_meetings(view: View, source: Source, agenda: Agenda) -> Outputs:
     """A service also follows what changed while it was down. A single command only looks."""
-    by_id = {meeting.id: meeting for meeting in agenda.meetings}
+    listed = meetings.listed_by(view, source, agenda)
     for kept in _meetings(view, source):
-        meeting = by_id.get(kept.item)
+        meeting = listed.get(kept.id)
         if view.attending:
             yield events.MeetingListed(kept.id, source, meeting) if meeting else events.MeetingGone(kept.id)
         elif meeting:

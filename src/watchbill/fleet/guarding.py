@@ -1,13 +1,11 @@
 """Every effect of a home that is not trusted is held to the addresses that the operator allows."""
 
-import asyncio
 import io
 import os
 from collections.abc import Callable
 from contextlib import nullcontext
 from dataclasses import replace
 from datetime import datetime
-from typing import Any
 
 from watchbill.adapters import reach
 from watchbill.adapters.addresses import Allowed
@@ -45,11 +43,7 @@ class GuardedDriver(Driver):
         # A worker's output is the operator's, so people's messages stay out of it.
         super().__init__(settings.parsed(f"fleet:{name}"), store, mode, console=io.StringIO(), clock=clock)
 
-    async def _perform(self, effect: Effect) -> None:
+    async def perform(self, effect: Effect) -> Result:
         with nullcontext() if self._settings.trusted else reach.guarded(self._allowed, self._name):
-            await super()._perform(effect)
-
-    def post(self, given: object, answer: "asyncio.Future[Any] | None" = None) -> None:
-        if isinstance(given, Result) and given.failure:
-            given = replace(given, failure=reach.explained(given.failure))
-        super().post(given, answer)
+            result = await super().perform(effect)
+            return replace(result, failure=reach.explained(result.failure)) if result.failure else result

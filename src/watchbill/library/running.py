@@ -2,6 +2,7 @@
 
 import asyncio
 from copy import deepcopy
+from datetime import date
 from typing import Any
 
 from watchbill.library.arguments import plain
@@ -86,9 +87,9 @@ class RunningHome:
         """What waits at one ref."""
         return await self._operations.approval(ref)
 
-    async def brief(self) -> Json:
-        """Today's brief."""
-        return await self._operations.brief()
+    async def brief(self, day: str | date | None = None) -> Json:
+        """Today's brief. With another `day` (tomorrow, a weekday or a date), its meetings and clashes."""
+        return await self._operations.brief(f"{day:%Y-%m-%d}" if isinstance(day, date) else day)
 
     async def incidents(self, limit: int = 20) -> list[Json]:
         """Open incidents, then closed ones, newest first, each with what was done about it."""

@@ -15,7 +15,7 @@ from watchbill.adapters.watchdog import watched_tick
 from watchbill.config.home import Config
 from watchbill.engine.core import PULSE, Engine, Tick
 from watchbill.engine.effects import Cancel, Effect, ReadCalendar, ReadMail
-from watchbill.engine.inputs import Mode, Reload, Start, Stopping
+from watchbill.engine.inputs import Mode, Reload, Result, Start, Stopping
 from watchbill.engine.view import View
 from watchbill.errors import Refused, WatchbillError
 from watchbill.service.connections import Connections
@@ -196,4 +196,8 @@ class Driver:
             task.add_done_callback(lambda _: self._tasks.pop(effect))
 
     async def _perform(self, effect: Effect) -> None:
-        self.post(await self.performer.perform(effect))
+        self.post(await self.perform(effect))
+
+    async def perform(self, effect: Effect) -> Result:
+        """Also for a reading that the engine did not ask for, and never hears of."""
+        return await self.performer.perform(effect)

@@ -3,11 +3,12 @@
 import asyncio
 import contextlib
 from collections.abc import Callable, Iterable, Iterator
+from datetime import date
 from itertools import islice
 from typing import Any
 
 from watchbill.adapters.programs import in_thread
-from watchbill.engine import inputs, listings, reports
+from watchbill.engine import day_brief, inputs, listings, reports
 from watchbill.engine.common import found, must_exist
 from watchbill.engine.core import Tick
 from watchbill.engine.moves import commands as moves
@@ -106,10 +107,17 @@ class Operations:
         """The next moment for which a sleeping host should be woken."""
         return await self.driver.look(reports.next_wake)
 
-    async def brief(self) -> Json:
-        """Today's brief."""
+    async def brief(self, day: str | None = None) -> Json:
+        """Today's brief. With another `day` (tomorrow, a weekday or a date), its meetings and clashes."""
+        meant, today = await self.driver.look(lambda state: (day_brief.day_meant(state, day), state.today))
+        if meant != today:
+            read = await self._read_calendars(meant)
+            return await self.driver.look(lambda state: day_brief.of_day(state, meant, read))
         await self._remember()
-        return await self.driver.look(reports.brief)
+        if not await self.driver.look(day_brief.calendar_awaits_check):
+            return await self.driver.look(reports.brief)
+        read = await self._read_calendars(today)
+        return await self.driver.look(lambda state: day_brief.filled_in(state, reports.brief(state), read))
 
     async def runs(self, routine: str | None = None, limit: int = 20, ended: bool = False) -> list[Json]:
         """Unfinished runs, then ended ones, newest first, each with the status of its messages."""
@@ -355,6 +363,10 @@ class Operations:
                 and not any(table == "notes" for table, _ in self._view.pending)
             )
         )
+
+    async def _read_calendars(self, day: date) -> list[inputs.Result]:
+        readings = await self.driver.look(lambda state: day_brief.readings(state, day))
+        return await asyncio.gather(*map(self.driver.perform, readings))
 
     async def _remember(self) -> None:
         await self.driver.command(inputs.Remember())

@@ -4,7 +4,29 @@ pendulum is given dates only, since it resolves clock changes differently from `
 first use, so that a process that needs no calendar does not pay for it.
 """
 
-from datetime import date
+from contextlib import suppress
+from datetime import date, timedelta
+
+_NEAR_DAYS = {"yesterday": -1, "today": 0, "tomorrow": 1}
+_WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
+_YEARS = range(1900, 3000)
+
+
+def parse_day(text: str, today: date) -> date:
+    """A weekday is the first such day from today on."""
+    word = text.strip().lower().removesuffix(".")
+    if word in _NEAR_DAYS:
+        return today + timedelta(days=_NEAR_DAYS[word])
+    for number, name in enumerate(_WEEKDAYS):
+        if len(word) >= 2 and name.startswith(word):
+            return today + timedelta(days=(number - today.weekday()) % 7)
+    with suppress(ValueError):
+        if (day := date.fromisoformat("-".join(part.zfill(2) for part in word.split("-")))).year in _YEARS:
+            return day
+    raise ValueError(
+        f"{text[:40]!r} is not a day. Give today, tomorrow, a weekday, or a date like {today} "
+        f"from the years {_YEARS[0]} to {_YEARS[-1]}."
+    )
 
 
 def months_after(day: date, months: int) -> date:

@@ -26,6 +26,25 @@ def moment(instant: datetime, zone: tzinfo, now: datetime) -> str:
     return f"{day(local, with_year=local.year != today.year)} {local:%H:%M}"
 
 
+def hours(start: str, end: str, on: str) -> tuple[str, str]:
+    """A meeting's local ISO times, for the list of the day `on`. One on another day names that day."""
+    shown, first, last = date.fromisoformat(on), datetime.fromisoformat(start), datetime.fromisoformat(end)
+
+    def edge(at: datetime) -> str:
+        away = abs((at.date() - shown).days)
+        if not away:
+            return f"{at:%H:%M}"
+        return f"{_formatted(at, 'ddd')} {at:%H:%M}" if away < 7 else _formatted(at, "D MMM")
+
+    until_midnight = f"{last:%F %H:%M}" == f"{shown + timedelta(days=1)} 00:00"
+    return edge(first), "24:00" if until_midnight else edge(last)
+
+
+def unread(kinds: list[str]) -> str:
+    """For a brief that is empty because nothing is known."""
+    return f"Your {' and '.join(kinds)} {'have' if kinds[1:] else 'has'} not been read yet."
+
+
 def day(when: date, with_year: bool = False) -> str:
     """For example "Mon 1 Mar"."""
     return _formatted(when, "ddd D MMM YYYY" if with_year else "ddd D MMM")

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from itertools import accumulate
 
 from watchbill.engine.common import found
+from watchbill.engine.queries.meetings import with_copies
 from watchbill.engine.queries.watch import mail_at_hand, usable_model, with_runs
 from watchbill.engine.records import mail_record, meeting_record
 from watchbill.engine.state import KeptMail, KeptMeeting, Routine, Run
@@ -37,15 +38,16 @@ def waiting(view: View, watch: Routine) -> Batch:
     reader, now, limits = view.reader_of(watch.id), view.now, view.limits
     allowed = view.sources_of(watch)
     held = with_runs(view, reader)
-    due = [
+    near = (
         kept
         for kept in view.tables.meetings.values()
-        if kept.with_others
-        and not kept.prep_settled
-        and not kept.first_day
-        and kept.item not in held
-        and now < kept.start <= now + limits.prep
-        if kept.reader == reader and kept.source in allowed and kept.content
+        if now < kept.start <= now + limits.prep and kept.reader == reader and kept.source in allowed
+    )
+    unheld = (copies[0] for copies in with_copies(near) if held.isdisjoint(kept.item for kept in copies))
+    due = [
+        kept
+        for kept in unheld
+        if kept.with_others and kept.content and not (kept.prep_settled or kept.first_day)
     ]
     meetings = sorted(due, key=lambda kept: (kept.start, kept.id))[: limits.batch]
     mails = [kept for kept in mail_at_hand(view, watch) if kept.state == "queued"]

@@ -3,19 +3,17 @@
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from datetime import datetime, time, timedelta
-from itertools import combinations
+from datetime import datetime
 
 from watchbill.engine.events import Tell
-from watchbill.engine.queries.watch import join_link, shown_mail, usable_model, watch_tags
-from watchbill.engine.state import KeptMeeting, Routine
+from watchbill.engine.queries import meeting_rows
+from watchbill.engine.queries.watch import shown_mail, usable_model, watch_tags
+from watchbill.engine.state import Routine
 from watchbill.engine.view import BRIEF_READER, View, digest
 from watchbill.times import wording
-from watchbill.times.parsing import on_day
 from watchbill.values import Json
 
-UNAVAILABLE = "(not readable just now)"
-MAX_CLASHES = 10
+UNAVAILABLE = meeting_rows.UNAVAILABLE
 _NEEDS = {
     "reply": ("mail awaits your reply", "mails await your reply"),
     "clash": ("pair of meetings clashes", "pairs of meetings clash"),
@@ -142,49 +140,13 @@ def _add_mail(view: View, rows: Rows, sources: list[str]) -> None:
 
 
 def _add_meetings(view: View, rows: Rows, sources: list[str]) -> None:
-    today = view.today
-    start, end = (on_day(day, time(), view.zone) for day in (today, today + timedelta(days=1)))
-
-    def is_today(kept: KeptMeeting) -> bool:
-        if kept.first_day and kept.end_day:
-            return kept.first_day == today or kept.first_day < today < kept.end_day
-        return kept.start < end and (kept.end > start or kept.start >= start)
-
-    def title(kept: KeptMeeting) -> str:
-        meeting = kept.content
-        return (meeting.title or "(no title)") if meeting else UNAVAILABLE
-
-    listed = [
-        kept
-        for kept in view.tables.meetings.values()
-        if kept.reader == BRIEF_READER and kept.source in sources
-    ]
-    meetings = sorted(filter(is_today, listed), key=lambda kept: (not kept.first_day, kept.start, kept.id))
-    for kept in meetings:
-        meeting = kept.content
-        times = (
-            (kept.first_day, kept.end_day)
-            if kept.first_day
-            else (_local(view, kept.start), _local(view, kept.end))
-        )
-        rows.your_day.append(
-            {
-                "item": kept.item,
-                "title": title(kept),
-                "start": str(times[0]),
-                "end": str(times[1]),
-                "all_day": bool(kept.first_day),
-            }
-            | {"location": meeting.location if meeting else "", "join": join_link(meeting)}
-        )
-        rows.marks.append((kept.item, *map(str, times)))
-    ahead = [kept for kept in meetings if not kept.first_day and kept.end > view.now]
-    clashes = [(a, b) for a, b in combinations(ahead, 2) if b.start < a.end and a.start < b.end]
-    for first, second in clashes[:MAX_CLASHES]:
-        at = f"{second.start.astimezone(view.zone):%H:%M}"
-        rows.need(
-            f"clash/{first.item}/{second.item}", "clash", f"{title(first)} and {title(second)} clash at {at}"
-        )
+    kept = view.tables.meetings.values()
+    listed = (each for each in kept if each.reader == BRIEF_READER and each.source in sources)
+    meetings = meeting_rows.on(view, view.today, listed)
+    rows.your_day = [meeting_rows.row(view, copies) for copies in meetings]
+    rows.marks += [(row["item"], row["start"], row["end"]) for row in rows.your_day]
+    for key, text in meeting_rows.clashes(view, view.today, meetings):
+        rows.need(key, "clash", text)
 
 
 def add_problems(view: View, rows: Rows) -> None:

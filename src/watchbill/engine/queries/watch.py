@@ -30,6 +30,30 @@ def is_reading(view: View, reader: str) -> bool:
     return False
 
 
+def awaiting_check(view: View, watch: Routine) -> list[str]:
+    """The sources that no check has read today, since the service started, and in the home's zone."""
+    today = watch.checked_at is not None and watch.checked_at.astimezone(view.zone).date() >= view.today
+
+    def is_read(name: str) -> bool:
+        source = view.tables.sources.get(f"{view.reader_of(watch.id)}/{name}")
+        if source and source.failures:
+            return True  # It was tried, and is a problem.
+        if not (source and today and view.attending):
+            return bool(source and today)
+        return source.read_in == view.zone if name in view.config.calendars else source.read_in is not None
+
+    return [name for name in view.sources_of(watch) if not is_read(name)]
+
+
+def unread_kinds(view: View, watch: Routine) -> list[str]:
+    """Of "mail" and "calendar", those where no rows need not mean that there is nothing."""
+    reader, sources = view.reader_of(watch.id), view.tables.sources.values()
+    failing = (each.source for each in sources if each.failures and each.reader == reader)
+    names = {*awaiting_check(view, watch), *failing} & {*view.sources_of(watch)}
+    tables = {"mail": view.config.mail, "calendar": view.config.calendars}
+    return [kind for kind, table in tables.items() if not names.isdisjoint(table)]
+
+
 def source_trouble(source: str, failure: Failure, notice: Notice) -> Trouble:
     fix = failure.remedy or "Check it with `watchbill doctor`."
     return Trouble("source", source, f"{source} cannot be read.", failure.cause, fix, notice=notice)
@@ -90,10 +114,6 @@ def instant_of(view: View, moment: datetime | date) -> datetime:
 
 def has_moved(view: View, kept: KeptMeeting, listed: Meeting) -> bool:
     return instant_of(view, listed.start) != kept.start or listed.all_day != (kept.first_day is not None)
-
-
-def differs_in_detail(view: View, kept: KeptMeeting, listed: Meeting) -> bool:
-    return with_others(listed) != kept.with_others or instant_of(view, listed.end) != kept.end
 
 
 def with_others(meeting: Meeting) -> bool:

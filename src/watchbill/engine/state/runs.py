@@ -298,6 +298,8 @@ class Delivery(Document):
     link: str = ""
     meeting: str = ""
     """The kept meeting that it is about."""
+    prep: str = ""
+    """The model's part of its text."""
     urgent: bool = False
     attempts: int = 0
     retry_at: datetime | None = None

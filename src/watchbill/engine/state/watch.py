@@ -1,7 +1,7 @@
 """What the watch has read, and the brief that is made from it."""
 
 from dataclasses import dataclass, field
-from datetime import date, datetime
+from datetime import date, datetime, tzinfo
 from typing import Any
 
 from pydantic import field_serializer
@@ -36,6 +36,8 @@ class Source(Read):
     retry_at: datetime | None = None
     not_before: datetime | None = None
     """The server asked to be left alone until then."""
+    read_in: InMemory[tzinfo | None] = in_memory()
+    """The home's zone when a check last read it, since this start."""
 
     @field_serializer("state")
     def _at_rest(self, state: str) -> str:
@@ -81,6 +83,9 @@ class KeptMeeting(Read):
     """Set for an all-day event, whose dates hold in every zone."""
     end_day: date | None = None
     with_others: bool = False
+    free: bool = False
+    title_digest: str = ""
+    """With its times, this tells it under another UID."""
     prep_settled: bool = False
     content: InMemory[Meeting | None] = in_memory()
 

@@ -1,11 +1,13 @@
 """The handlers of the page's addresses and buttons. Only a button changes anything."""
 
 from contextlib import suppress
+from datetime import date, timedelta
 
 from fastapi import Request
 from fastapi.responses import Response
 
 from watchbill.charts import CHARTS
+from watchbill.engine.queries.meetings import still_true
 from watchbill.errors import NotFound
 from watchbill.service.page import workflows
 from watchbill.service.page.drawing import draw
@@ -24,19 +26,26 @@ async def not_found(_: Request) -> Response:
 async def _brief(visit: Visit) -> Response:
     if not visit.may("brief"):
         return go_to("/routines")
-    brief, cards = await visit.ask("brief"), []
+    brief, cards = await visit.ask("brief", visit.field("day") or None), []
+    if brief["day"] != brief["today"]:
+        return await visit.show(
+            "day", brief=brief, next_day=date.fromisoformat(brief["day"]) + timedelta(days=1)
+        )
     if brief["thread"] and brief["your_day"]:
         with suppress(NotFound):
             cards = await visit.ask("thread", brief["thread"])
-    sent = {card["item"]: card["text"] for card in cards if card.get("card") == "prep"}
+    sent = {card["item"]: card for card in cards if card.get("card") == "prep"}
     preps = {row["item"]: _prep(sent[row["item"]], row) for row in brief["your_day"] if row["item"] in sent}
     return await visit.show("brief", brief=brief, preps=preps)
 
 
-def _prep(message: str, meeting: Json) -> str:
-    """Less the title, place and link, which the meeting's row shows already."""
-    lines = message.splitlines()[1:]
-    return "\n".join(line for line in lines if not line or line not in (meeting["location"], meeting["join"]))
+def _prep(card: Json, meeting: Json) -> str:
+    """The model's words alone: the meeting's row shows the title, and the place and link of now."""
+    place = meeting["location"], meeting["join"]
+    if "prep" in card:
+        return still_true(card["prep"], card["text"], *place)
+    # A card of format 1 has only the whole message.
+    return "\n".join(line for line in card["text"].splitlines()[1:] if not line or line not in place)
 
 
 async def _mail(visit: Visit) -> Response:

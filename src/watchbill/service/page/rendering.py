@@ -54,6 +54,7 @@ def _templates() -> "Environment":
     )
     templates.filters |= {"moment": _moment, "day": _day, "exact": _exact, "compact": _compact, "host": _host}
     templates.globals |= {"path": path, "count": wording.count, "outcome_of": outcome_of}
+    templates.globals |= {"hours": wording.hours, "unread": wording.unread}
     return templates
 
 
