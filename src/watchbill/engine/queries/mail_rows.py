@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from watchbill.engine.queries import threads
+from watchbill.engine.queries.meeting_rows import UNAVAILABLE
 from watchbill.engine.queries.watch import usable_model
 from watchbill.engine.state import Conversation, KeptMail, Routine
 from watchbill.engine.view import View, digest
@@ -11,7 +12,6 @@ from watchbill.sorting.asking import what_and_when
 from watchbill.times import wording
 from watchbill.values import Json, Mail
 
-UNAVAILABLE = "(not readable just now)"
 _sentence = lru_cache(maxsize=2_048)(what_and_when)
 
 
