@@ -32,7 +32,7 @@ def multipart(subtype, *parts):
         (f"{HTML}<html><body>One</body></html><p>Two", "One\n\nTwo"),
         (f"{HTML}A<blockquote>B<br>C<blockquote>D</blockquote></blockquote>E", "A\n\n> B\n> C\n\n>> D\n\nE"),
         (f"{HTML}<blockquote style='border: none'>Indented</blockquote>", "Indented"),
-        pytest.param(f"{HTML}{'<div><font>' * 3_000}Deep", "Deep", id="deep"),
+        pytest.param(f"{HTML}{'<div><font>' * 900}Deep", "Deep", id="deep"),
         pytest.param(f"{HTML}<img src='data:image/png;base64,{'A' * 600_000}'>Late", "Late", id="picture"),
         (f"{PLAIN}News" + "\u034f\u200c\xa0 " * 9 + "de\xadclined", "News declined"),
         (f"{HTML}News{'&zwnj;&nbsp;&#847; ' * 9}<div>declined", "News\ndeclined"),
@@ -174,11 +174,14 @@ def test_web_links_are_kept_once_from_both_alternatives():
 def test_a_mail_knows_when_its_text_is_cut():
     assert [mail_of(PLAIN + "x" * (MAX_TEXT_CHARACTERS + more)).cut for more in (0, 1)] == [False, True]
     assert mail_of(f"{HTML}Hi{'<b></b>' * 80_000}").cut
+    assert mail_of(f"{HTML}Hi{'<b></i>' * 9_000}").cut
     text, file = f"{PLAIN}Hi", f"Content-Type: image/png\n\n{'x' * MAX_FETCHED_BYTES}"
     raws = (f"Subject: Hi\n{multipart('mixed', *parts)}".encode() for parts in ((text, file), (file, text)))
     assert [parse_mail(raw[:MAX_FETCHED_BYTES]).cut for raw in raws] == [False, True]
 
 
-def test_parts_nested_past_the_limit_are_refused_with_the_cause():
+def test_parts_past_the_limits_are_refused_with_the_cause():
+    with pytest.raises(UnreadableMail, match="2,000 parts"):
+        mail_of(multipart("mixed", *[multipart("related", *[PLAIN] * 50)] * 50))
     with pytest.raises(UnreadableMail, match="nested"):
         mail_of("Content-Type: message/rfc822\n\n" * 60)

@@ -104,8 +104,9 @@ class Body:
         source = source[: self._room]
         self._room -= len(source)
         if is_html and source:
-            source, links = read_html(source)
+            source, links, cut = read_html(source)
             self.links += links
+            self.cut |= cut
         elif str(part.get_param("format")).lower() == "flowed":
             source = _unflowed(source, str(part.get_param("delsp")).lower() == "yes")
         lines = (line.rstrip() for line in without_padding(source).splitlines())

@@ -1,8 +1,11 @@
 """HTML becomes the text and the links that it shows, with quotations marked by ">" as in plain mail."""
 
+import io
 import re
 from collections.abc import Mapping
 from typing import NamedTuple
+
+MAX_OPEN_TAGS = 2_000
 
 _BLOCKS = {"div", "li", "tr", "dt", "dd", "table", "ul", "ol", "center", "section", "article", "address"}
 _PARAGRAPHS = {"p", "blockquote", "pre", "hr", "h1", "h2", "h3", "h4", "h5", "h6"}
@@ -16,16 +19,26 @@ class _Setting(NamedTuple):
     preformatted: bool = False
 
 
-def read_html(html: str) -> tuple[str, list[tuple[str, str]]]:
-    """Its text, and each link's address and words."""
+class Shown(NamedTuple):
+    text: str
+    links: list[tuple[str, str]]
+    """Each one's address and words."""
+    cut: bool
+
+
+def read_html(html: str) -> Shown:
     from lxml import etree  # type: ignore[import-untyped]
 
     reader = _Reader()
-    # A list adds its footer after the end tags, where the parser would stop.
-    whole = re.sub(r"(?i)</(?:body|html)\s*>", "", html)
     parser = etree.HTMLParser(target=reader, encoding="utf-8", huge_tree=True)
-    etree.fromstring(f"{whole} ".encode(), parser)
-    return "\n".join(reader.lines).strip(), [(address, "".join(words)) for address, words in reader.links]
+    # A list adds its footer after the end tags, where the parser would stop.
+    rest = io.BytesIO(re.sub(r"(?i)</(?:body|html)\s*>", "", f"{html} ").encode())
+    # The parser tries each stray end tag against all the open ones.
+    while reader.open_tags <= MAX_OPEN_TAGS and (piece := rest.read(4_096)):
+        parser.feed(piece)
+    parser.close()
+    links = [(address, "".join(words)) for address, words in reader.links]
+    return Shown("\n".join(reader.lines).strip(), links, cut=bool(rest.read(1)))
 
 
 class _Reader:
@@ -37,6 +50,10 @@ class _Reader:
         self._line: list[str] = []
         self._link_words: list[str] = []
         self._settings = [_Setting()]
+
+    @property
+    def open_tags(self) -> int:
+        return len(self._settings)
 
     def start(self, tag: str, attributes: Mapping[str, str]) -> None:
         outer = self._settings[-1]

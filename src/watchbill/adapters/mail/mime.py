@@ -1,15 +1,19 @@
 """The tree of a message's parts, and their headers as text."""
 
 import re
+from collections.abc import Iterator
 from email.message import Message
 from email.parser import BytesParser
 from email.policy import Compat32
+from itertools import count
 from typing import Any, cast
 
 from watchbill.adapters.mail.characters import decoded, header_text, with_words_decoded
 
 MAX_HEADER_CHARACTERS = 4_000
 MAX_DEPTH = 50
+MAX_PARTS = 2_000
+MAX_PARAMETERS = 40
 
 _TELLING_HEADER = re.compile(rb"(?mi)^(?:from|to|subject|date|message-id|content-type):")
 
@@ -20,12 +24,16 @@ class UnreadableMail(Exception):
 
 class Part(Message):
     depth = 0
+    _numbers: Iterator[int] | None = None
 
     def attach(self, payload: Any) -> None:
         # The parser tries each line against every open boundary.
         payload.depth = self.depth + 1
         if payload.depth > MAX_DEPTH:
             raise UnreadableMail(f"its parts are nested more than {MAX_DEPTH} deep")
+        payload._numbers = self._numbers = self._numbers or count(1)
+        if next(self._numbers) > MAX_PARTS:
+            raise UnreadableMail(f"it has more than {MAX_PARTS:,} parts")
         super().attach(payload)
 
     @property
@@ -56,7 +64,8 @@ class Part(Message):
 
 class _Lenient(Compat32):
     def header_fetch_parse(self, name: str, value: str) -> str:
-        return re.sub(r"[\r\n]", "", value[:MAX_HEADER_CHARACTERS]).strip()
+        unfolded = re.sub(r"[\r\n]", "", value[:MAX_HEADER_CHARACTERS]).strip()
+        return ";".join(unfolded.split(";")[:MAX_PARAMETERS])  # The email package rescans for each one.
 
 
 def read_parts(raw: bytes) -> Part:
