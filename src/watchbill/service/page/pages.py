@@ -9,6 +9,7 @@ from watchbill.charts import CHARTS
 from watchbill.errors import NotFound
 from watchbill.service.page import workflows
 from watchbill.service.page.drawing import draw
+from watchbill.service.page.mail_details import details
 from watchbill.service.page.rendering import path
 from watchbill.service.page.visits import Handler, Visit, go_to
 from watchbill.times import wording
@@ -42,7 +43,7 @@ def _prep(message: str, meeting: Json) -> str:
 async def _mail(visit: Visit) -> Response:
     for mail in (await visit.ask("brief"))["important"]:
         if mail["item"] == visit.field("item"):
-            return await visit.show("mail", mail=mail)
+            return await visit.show("mail", mail=mail, **await details(visit, mail["item"]))
     raise NotFound("That mail is no longer in the brief.")
 
 

@@ -52,7 +52,13 @@ def _templates() -> "Environment":
         lstrip_blocks=True,
         auto_reload=False,
     )
-    templates.filters |= {"moment": _moment, "day": _day, "exact": _exact, "compact": _compact, "host": _host}
+    templates.filters |= {
+        "moment": _moment,
+        "day": _day,
+        "exact": _exact,
+        "compact": _compact,
+        "host": host_of,
+    }
     templates.globals |= {"path": path, "count": wording.count, "outcome_of": outcome_of}
     return templates
 
@@ -65,7 +71,7 @@ def _day(text: str) -> str:
     return wording.day_in_full(date.fromisoformat(text))
 
 
-def _host(link: str) -> str:
+def host_of(link: str) -> str:
     """Where a browser would really go, whatever stands before an @."""
     return re.split(r"[/\\?#]", link.partition("://")[2])[0].rpartition("@")[2]
 
