@@ -60,7 +60,7 @@ def test_a_draft_cannot_answer_a_mail_that_the_run_was_not_handed():
     assert (results(home), home.world.drafts) == (["refused"], [])
 
 
-def test_a_mail_thread_gets_one_draft_even_across_runs_and_a_crash():
+def test_a_mail_gets_one_draft_and_a_later_mail_of_its_thread_its_own():
     home = watching()
     for _ in range(2):
         calls(home, "save_draft", id="m1", body="Here.")
@@ -70,8 +70,11 @@ def test_a_mail_thread_gets_one_draft_even_across_runs_and_a_crash():
     calls(home, "save_draft", id="m2", body="Again.")
     mail(home, "m2", conversation="m1")
     home.advance("5m")
-    assert results(home) == ["ran", "refused", "refused"]
-    assert [(answered.sender, body) for answered, body in home.world.drafts] == [("bob@example.com", "Here.")]
+    assert results(home) == ["ran", "refused", "ran"]
+    assert [(answered.id, body) for answered, body in home.world.drafts] == [
+        ("m1", "Here."),
+        ("m2", "Again."),
+    ]
 
 
 def test_draft_a_reply_runs_on_that_one_mail_once():

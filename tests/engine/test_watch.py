@@ -296,6 +296,7 @@ def test_state_does_not_grow_over_months(kind, deliver, model):
         send_mail(home, f"m{day}")
         home.do("meeting", id=f"e{day}", title="Sync", starts=f"{day * 24 + 3}h", others=["lee@example.org"])
         home.advance("1d")
+        home.do("open")
         sizes.append(len(json.dumps(home.simulator.store.load().tables)))
     assert sizes[-1] < sizes[29] * 1.05
 

@@ -75,6 +75,7 @@ class ConversationChart(BuiltInChart):
         cond=["seen_by_owner", "waited_long"],
         on=["let_go", "stop_expecting"],
     )
+    done.to(forgotten, event="new_day", cond="too_old", unless="you_wrote_last", on="let_go")
     done.to(forgotten, event="new_day", cond="long_over", on="let_go")
     done.to(forgotten, event="crowded", on="let_go")
     kept.to(forgotten, event="crowded", on=["let_go", "report_crowding"])
@@ -109,9 +110,10 @@ class ConversationChart(BuiltInChart):
         "you_ask": "your mail asks others for something, or follows up on one that does",
         "answer_overdue": "its working days were over, and neither the inbox nor the archive had an answer",
         "was_put_away": "you had marked it as done, or dismissed it",
-        "too_old": "it had been in the brief for as long as it may",
+        "too_old": "nothing had happened in it for some days",
         "seen_by_owner": "the owner had visited since it appeared",
         "waited_long": "it had waited for as long as the brief lists it",
+        "you_wrote_last": "a mail of yours had no answer yet",
         "long_over": "nothing had happened in it for long",
         "orphaned": "its account or its watch was no longer declared",
         "has_mail": "a mail of it was still kept",
@@ -146,7 +148,7 @@ class ConversationChart(BuiltInChart):
         "start_snooze": does("Notes until when."),
         "end_snooze": stores("Is no longer snoozed."),
         "list_anew": does("Counts as unseen.", "recall_later"),
-        "put_away": does("Hides its mails, and keeps them for an undo.", "release dismiss"),
+        "put_away": does("Hides its mails, and keeps them for an undo.", "release hide dismiss"),
         "bring_back": does("Shows its mails again.", "undismiss"),
         "let_go": does("Lets go of its sorted mails.", "release"),
         "stop_expecting": does("Expects no answer any more."),

@@ -67,6 +67,7 @@ class MailChart(BuiltInChart):
     shown.to(gone, unless="for_brief")
     kept.to(None, event="dismiss", on="remember_sender")
     kept.to(None, event="undismiss", on="forgive_sender")
+    unsorted.to(shown, event="hide", on="count")
     kept.to(gone, event="release")
 
     kept.to(None, event="mail_recalled", on="take_text")

@@ -166,8 +166,36 @@ def ask(
 
 @app.command()
 def dismiss(item: str, home: Home, as_json: AsJson = False) -> None:
-    """Take a mail off the brief."""
-    report(call(home, "dismiss", item=item), as_json, "Dismissed.")
+    """Take a conversation off the brief, and lean against its sender."""
+    report(call(home, "dismiss", item=item), as_json, "Dismissed. `watchbill undo` brings it back.")
+
+
+@app.command()
+def done(item: str, home: Home, as_json: AsJson = False) -> None:
+    """Take a conversation off the brief, until a new mail reopens it."""
+    report(call(home, "done", item=item), as_json, "Done. `watchbill undo` brings it back.")
+
+
+@app.command()
+def snooze(
+    item: str,
+    home: Home,
+    until: Annotated[
+        list[str] | None,
+        typer.Argument(help="Like 3h, 14:00, monday or 2027-03-01. Default: tomorrow."),
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Hide a conversation for a span, or until a time."""
+    answer = call(home, "snooze", item=item, until=" ".join(until or ["tomorrow"]))
+    report(answer, as_json, f"Snoozed until {answer['until'][:10]} {answer['until'][11:16]}.")
+
+
+@app.command()
+def undo(home: Home, item: Annotated[str | None, typer.Argument()] = None, as_json: AsJson = False) -> None:
+    """Bring back a conversation that is snoozed, done or dismissed. Without an id, the latest."""
+    answer = call(home, "undo", item=item)
+    report(answer, as_json, f"{answer['undone']} is back on the brief.")
 
 
 @app.command()
@@ -178,10 +206,13 @@ def close(problem: str, home: Home, as_json: AsJson = False) -> None:
 
 @app.command()
 def draft(item: str, home: Home, as_json: AsJson = False) -> None:
-    """Have a reply drafted to a mail in the brief. It is saved among your drafts, and never sent."""
+    """Have a reply or a follow-up drafted. It is saved among your drafts, and never sent."""
     answer = call(home, "draft", item=item, wait=True)
     if (answer["result"] or {}).get("outcome") == "act" and not as_json:
         say("The draft is saved.")
+    elif (answer["result"] or {}).get("outcome") == "quiet" and not as_json:
+        say("No draft was written. The model answered without saving one.")
+        raise typer.Exit(1)
     else:
         report(answer, as_json, "")
 

@@ -28,6 +28,7 @@ _STYLES = {
 }
 
 
+_DRAFTS = {"drafting": "A draft is being written.", "saved": "A draft is saved."}
 _WITHOUT_ACTION = {
     "queued": "It waits for the chief.",
     "reporting": "The chief is looking at it.",
@@ -70,10 +71,25 @@ def _unknown(brief: Json, *kinds: str) -> list[tuple[Text, Text]]:
 
 
 def _mail(row: Json) -> tuple[Text, Text]:
-    reason = row["reason"] + (" · a draft is saved" if row["drafted"] else "")
-    return _text(row["name"], "cyan"), Text("\n").join(
-        [_text(row["subject"], "bold"), _text(reason), _text(row["item"], "dim")]
-    )
+    subject = _text(row["subject"], "bold")
+    if row["mails"] > 1:
+        subject.append(f"  {row['mails']} mails", "not bold dim")
+    if "sent" in row:
+        subject.append(f"  sent {wording.day(date.fromisoformat(row['sent'][:10]))}", "not bold dim")
+    draft = _text(_DRAFTS.get(row["draft"], row["draft_failure"]), "red" if row["draft_failure"] else "green")
+    lines = subject, _text(row["reason"]), draft, _text(row["item"], "dim")
+    return _text(row["name"], "cyan"), Text("\n").join(filter(None, lines))
+
+
+def _need(row: Json) -> tuple[Text, Text]:
+    if row["kind"] == "reply":
+        return _mail(row)
+    return _text("•", "red"), _text(f"{row['text']} {row.get('ref', '')}".strip())
+
+
+def _snoozed(row: Json) -> tuple[Text, Text]:
+    until = f"{wording.day(date.fromisoformat(row['until'][:10]))} {row['until'][11:16]}"
+    return _text(until, "dim"), _text(f"{row['subject']}  {row['item']}", "dim")
 
 
 def _result_time(row: Json, brief: Json) -> str:
@@ -82,18 +98,12 @@ def _result_time(row: Json, brief: Json) -> str:
 
 
 def brief_panel(brief: Json) -> Panel:
+    important = [row for row in brief["important"] if row["listed"]]
     sections = (
-        (
-            "Needs you",
-            "red",
-            [
-                (_text("•", "red"), _text(f"{row['text']} {row.get('ref', '')}".strip()))
-                for row in brief["needs_you"]
-            ]
-            or _unknown(brief, "mail", "calendar"),
-        ),
+        ("Needs you", "red", [*map(_need, brief["needs_you"])] or _unknown(brief, "mail", "calendar")),
+        *([("Waiting on them", "blue", [*map(_mail, brief["waiting"])])] if brief["waiting"] else []),
         ("Your day", "green", _meetings(brief)),
-        ("Important emails", "yellow", [_mail(row) for row in brief["important"]] or _unknown(brief, "mail")),
+        ("Important emails", "yellow", [*map(_mail, important)] or _unknown(brief, "mail")),
         (
             "Routines",
             "magenta",
@@ -113,6 +123,8 @@ def brief_panel(brief: Json) -> Panel:
         parts.append(_text(f"{wording.unread(brief['unread'])}\n"))
     elif brief["on"]:
         parts.append(_text("There is nothing on today's brief.\n"))
+    if brief["snoozed"]:
+        parts += [_text("Snoozed", "bold"), _grid(*map(_snoozed, brief["snoozed"]))]
     parts += [
         _text(line, "dim" if brief["on"] else "") for line in (*brief["notes"], brief["status"]) if line
     ]

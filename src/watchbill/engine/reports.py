@@ -413,9 +413,9 @@ def brief(view: View) -> Json:
     shown: Json = {"day": str(view.today), "zone": str(view.zone), "on": watch is not None, "exists": exists}
     shown |= {"introduction": "", "notes": [], "status": "", "thread": "", **built.sections()}
     shown |= {"today": str(view.today), "unread": unread_kinds(view, watch) if watch else []}
-    shown["important"] = [row | {"text": rows.text_of(view, row["item"])} for row in built.important]
+    shown["important"] = [rows.opened(view, row) for row in built.important]
     shown["snoozed"] = built.snoozed
-    shown["newest"] = rows.opened(view, built)
+    shown["other_mail"] = [rows.opened(view, row) for row in rows.not_picked(built)]
     if watch:
         first = kept.introduces if card.is_current(view) else kept.card_bot != view.owner_of(watch)
         shown["introduction"] = card.introduction(watch.id) if first and exists else ""

@@ -180,7 +180,7 @@ def _reading(view: View, source: Source, room: int, follows: Check | None) -> Re
         room -= isinstance(each, KeptMail) and each.state != "shown" and not each.sorted_meanwhile
         if each.content is None:
             unread[each.item] = each.locator
-    follow = follows and following.to_follow(view, source, in_view, follows.by_hand)
+    follow = following.to_follow(view, source, in_view, follows.by_hand) if follows else None
     return ReadMail(source.source, unread, source.cursor, source.since, max(0, room), follow)
 
 

@@ -3,6 +3,7 @@
 from datetime import datetime
 
 from watchbill.charts import CHARTS
+from watchbill.explaining.conversations import Conversations
 from watchbill.explaining.entries import Entry, Phrasing, listed, sentence
 from watchbill.explaining.events import Events
 from watchbill.explaining.instances import Instances
@@ -36,7 +37,7 @@ def matters(record: Json) -> bool:
     """False for what the other records of the same decision already say."""
     if record["type"] == "transition":
         return (
-            record["chart"] in ("routine", "run", "delivery", "handover", "event")
+            record["chart"] in ("routine", "run", "delivery", "handover", "event", "conversation")
             or record["chart"] not in CHARTS
         )
     return record["type"] not in ("model_call", "brief", "duplicate")
@@ -49,6 +50,7 @@ class Story:
         self.runs = Runs(phrasing, self.entries)
         self.instances = Instances(phrasing, self.runs, with_messages=key is None)
         self.events = Events(phrasing, self.entries)
+        self.conversations = Conversations(phrasing, self.entries)
         self._step: Json = {"chart": "routine", "event": "", "guards": {}}
         """The routine chart's latest transition."""
         self._slot: Entry | None = None
@@ -77,6 +79,8 @@ class Story:
                 self._wait_for_handover(record, at)
             case {"type": "transition", "chart": "event", "event_id": _}:
                 self.events.take(record, at, self.instances.newest or self.runs.latest)
+            case {"type": "transition", "chart": "conversation"}:
+                self.conversations.take(record, at)
             case {"message": _, "channel": _}:
                 self.runs.take_message(record, at)
             case {"run": _} if self.instances.owns(record):

@@ -170,11 +170,23 @@ class RunningHome:
         return await self._operations.visit(zone)
 
     async def dismiss(self, item: str) -> Json:
-        """Takes a mail off the brief."""
+        """Takes a conversation off the brief, and leans against its sender."""
         return await self._operations.dismiss(item)
 
+    async def done(self, item: str) -> Json:
+        """Takes a conversation off the brief, until a new mail reopens it."""
+        return await self._operations.done(item)
+
+    async def snooze(self, item: str, until: str) -> Json:
+        """Hides a conversation for a span, or until a time."""
+        return await self._operations.snooze(item, until)
+
+    async def undo(self, item: str | None = None) -> Json:
+        """Brings back a conversation that is snoozed, done or dismissed. Without an `item`, the latest."""
+        return await self._operations.undo(item)
+
     async def draft(self, item: str, wait: bool = False) -> Json:
-        """Has a reply drafted to a mail in the brief."""
+        """Has a reply or a follow-up drafted for a conversation in the brief."""
         return await self._operations.draft(item, wait)
 
     async def create_routine(self, routine: str, keys: Json) -> Json:

@@ -15,6 +15,7 @@ from watchbill.library import own_code, reporting
 from watchbill.library.arguments import plain
 from watchbill.library.home import Home
 from watchbill.simulation.home import START, SimulatedHome
+from watchbill.times import wording
 from watchbill.values import Json, Message
 
 Span = str | timedelta
@@ -70,6 +71,10 @@ class Simulation:
         """A mail arrives. Returns its id. `keys` are those of a `mail` step, with `sender` for `from`."""
         return self._add("mail", {"subject": subject, "body": body, **keys})
 
+    def send(self, subject: str = "", body: str = "", **keys: object) -> str:
+        """The person sends a mail. Returns its id. `keys` are those of a `send` step."""
+        return self._add("send", {"subject": subject, "body": body, **keys})
+
     def meeting(self, title: str, starts: When, **keys: object) -> str:
         """Adds a meeting, or replaces the one with that `id`. Write `others` for a step's `with`."""
         return self._add("meeting", {"title": title, "starts": starts, **keys})
@@ -101,6 +106,22 @@ class Simulation:
     def run(self, routine: str) -> None:
         """Fires a routine now."""
         self._home.command(inputs.RunNow(routine))
+
+    def dismiss(self, item: str) -> None:
+        self._home.command(inputs.Dismiss(item))
+
+    def done(self, item: str) -> None:
+        """Marks the conversation that has this mail as done."""
+        self._home.command(inputs.MarkDone(item))
+
+    def snooze(self, item: str, until: Span | When) -> None:
+        """Hides a conversation for a span, or until a time."""
+        said = wording.duration(until) if isinstance(until, timedelta) else str(until)
+        self._home.command(inputs.Snooze(item, said))
+
+    def undo(self, item: str | None = None) -> None:
+        """Brings back a conversation that is snoozed, done or dismissed. Without an `item`, the latest."""
+        self._home.command(inputs.BringBack(item))
 
     def emit(self, event: str, data: object = None, *, key: str | None = None, id: str | None = None) -> Json:
         """Raises an event, and says what became of it."""

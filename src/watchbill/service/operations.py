@@ -290,12 +290,24 @@ class Operations:
         return await self._command(inputs.Visit(zone))
 
     async def dismiss(self, item: str) -> Json:
-        """Takes a mail off the brief."""
+        """Takes a conversation off the brief, and leans against its sender."""
         await self._remember()
         return await self._command(inputs.Dismiss(item))
 
+    async def done(self, item: str) -> Json:
+        """Takes a conversation off the brief, until a new mail reopens it."""
+        return await self._command(inputs.MarkDone(item))
+
+    async def snooze(self, item: str, until: str) -> Json:
+        """Hides a conversation for a span, or until a time."""
+        return await self._command(inputs.Snooze(item, until))
+
+    async def undo(self, item: str | None = None) -> Json:
+        """Brings back a conversation that is snoozed, done or dismissed. Without an `item`, the latest."""
+        return await self._command(inputs.BringBack(item))
+
     async def draft(self, item: str, wait: bool = False) -> Json:
-        """Has a reply drafted to a mail in the brief."""
+        """Has a reply or a follow-up drafted for a conversation in the brief."""
         await self._remember()
         return await self._command(inputs.DraftReply(item), wait)
 

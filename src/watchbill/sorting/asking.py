@@ -10,7 +10,8 @@ LONGEST, LOOKED_AT = 200, 4_000
 _DAY = r"(?:mon|tues|wednes|thurs|fri|satur|sun)day|today|tonight|tomorrow|noon|eod|eow|cob|end of|week|month"
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.? \d"
 _DEADLINE = re.compile(
-    rf"\bdeadline\b|\b(?:by|before|until|due(?: on)?|no later than) (?:the |this |next )?(?:{_DAY}|{_MONTH}|\d)",
+    r"\bdeadline\b|\b(?:by|before|until|due(?: on)?|no later than) "
+    rf"(?:the |this |next )?(?:{_DAY}|{_MONTH}|\d)",
     re.IGNORECASE,
 )
 

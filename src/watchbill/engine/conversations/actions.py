@@ -190,7 +190,8 @@ def put_away(view: View, conversation: Conversation, command: events.PutAway) ->
     """Only the latest can be undone, so what was put away before goes."""
     mails, shown = threads.mails_of(view, conversation), threads.picked(view, conversation)
     yield from (events.Release(kept.id) for kept in mails if kept.item in conversation.hidden)
-    conversation.hidden = [kept.item for kept in mails]
+    conversation.hidden = [kept.item for kept in shown]
+    yield from (events.Hide(kept.id) for kept in shown)
     conversation.given_up, conversation.since, conversation.turn = True, view.now, view.new_number()
     conversation.dismissed = shown[-1].id if command.dismissed and shown else ""
     yield from map(events.Dismiss, filter(None, [conversation.dismissed]))
@@ -216,7 +217,7 @@ def report_crowding(view: View, conversation: Conversation, _: Event) -> Outputs
         f"It follows at most {view.limits.max_conversations:,}.",
         "The mail is still in your mailbox. Mark some as done, or raise limits.max_conversations.",
         notice="brief",
-        details=(conversation.item or conversation.id.partition("/")[2],),
+        details=(conversation.item or conversation.name,),
     )
 
 

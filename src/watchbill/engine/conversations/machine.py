@@ -19,7 +19,7 @@ from watchbill.values import Json
 
 
 def tags(view: View, conversation: Conversation) -> Json:
-    return watch.watch_tags(view, conversation.reader) | {"conversation": conversation.id.partition("/")[2]}
+    return watch.watch_tags(view, conversation.reader) | {"conversation": conversation.name}
 
 
 def wake_at(view: View, conversation: Conversation) -> datetime | None:
@@ -133,6 +133,10 @@ def seen_by_owner(view: View, conversation: Conversation, _: Event) -> bool:
 
 def waited_long(view: View, conversation: Conversation, _: Event) -> bool:
     return view.reached(conversation.since + view.limits.keep_waiting)
+
+
+def you_wrote_last(view: View, conversation: Conversation, _: Event) -> bool:
+    return bool(conversation.unanswered)
 
 
 def long_over(view: View, conversation: Conversation, _: Event) -> bool:

@@ -135,12 +135,13 @@ def leave_conversation(view: View, kept: KeptMail, _: Event) -> Outputs:
 
 def remember_sender(view: View, kept: KeptMail, _: Event) -> Outputs:
     if kept.content:
+        kept.dismissed_as = kept.content.sender
         yield events.SenderDismissed(kept.content.sender)
 
 
 def forgive_sender(view: View, kept: KeptMail, _: Event) -> Outputs:
-    if kept.content:
-        yield events.SenderRestored(kept.content.sender)
+    sender, kept.dismissed_as = kept.dismissed_as, ""
+    yield events.SenderRestored(sender)
 
 
 # Waiting for a model

@@ -1,7 +1,7 @@
-"""What a check asks a mail account for the brief's conversations, and the events that its answer stands for."""
+"""What a check asks a mail account for the brief's conversations, and what its answer means."""
 
 from collections.abc import Iterator, Sequence
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from watchbill.engine import events
 from watchbill.engine.effects import Follow, Followed
@@ -37,7 +37,7 @@ def mail_in_view(view: View, source: Source) -> list[KeptMail | Conversation]:
 def to_follow(
     view: View, source: Source, in_view: Sequence[KeptMail | Conversation], by_hand: bool
 ) -> Follow:
-    limits, inbox, awaited = view.limits, {}, {}
+    limits, inbox, awaited = view.limits, {}, dict[str, datetime]()
     for each in in_view:
         if isinstance(each, KeptMail) or not each.yours:
             inbox[each.item] = each.locator

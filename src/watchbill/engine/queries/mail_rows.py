@@ -63,7 +63,7 @@ class Drafts:
         }
 
 
-def _about(mail: Mail | None) -> Json:
+def about(mail: Mail | None) -> Json:
     if mail is None:
         return {"sender": "", "name": "Someone", "subject": UNAVAILABLE}
     name = mail.sender_name or mail.sender
@@ -78,20 +78,26 @@ def _reason(kept: KeptMail) -> str:
 def picked_row(thread: Thread, kept: KeptMail, drafts: Drafts) -> Json:
     """`listed` marks the one that a person is shown, if its thread is in no other section."""
     listed = thread.conversation.state == "important" and kept is thread.lead
-    draft = drafts.of(thread.newest.item if listed else kept.item)
-    about = {"item": kept.item, **_about(kept.content), "reason": _reason(kept)}
-    return about | draft | {"listed": listed, "mails": len(thread.picked)}
+    draft = drafts.of(thread.newest.item) | {"drafted": drafts.of(kept.item)["drafted"]}
+    row = {"item": kept.item, **about(kept.content), "reason": _reason(kept)}
+    return row | draft | {"listed": listed, "thread": thread.conversation.name, "mails": len(thread.picked)}
 
 
 def thread_row(view: View, thread: Thread, drafts: Drafts) -> Json:
     conversation, item, mail = thread.conversation, thread.newest.item, thread.newest.content
-    row = {"item": item, **drafts.of(item), "mails": len(thread.picked) or 1, "yours": thread.lead is None}
+    row = {
+        "item": item,
+        **drafts.of(item),
+        "mails": len(thread.picked) or 1,
+        "thread": thread.conversation.name,
+    }
+    row["yours"] = thread.lead is None
     if lead := thread.lead:
-        row |= _about(lead.content) | {"reason": _reason(lead)}
+        row |= about(lead.content) | {"reason": _reason(lead)}
         return row | {"text": f"{row['name']} awaits your reply: {row['subject']}"}
     people = (*mail.to, *mail.cc) if mail else ()
     name = ", ".join(people[:2]) + (f" and {len(people) - 2} more" if people[2:] else "") or "someone"
     sent = (conversation.dated or conversation.since).astimezone(view.zone)
-    row |= _about(mail) | {"name": name, "reason": _sentence(mail) if mail else ""}
+    row |= about(mail) | {"name": name, "reason": _sentence(mail) if mail else ""}
     text = f"No answer from {name} since {wording.day(sent.date())}: {row['subject']}"
     return row | {"text": text, "sent": sent.isoformat(timespec="seconds")}

@@ -11,7 +11,7 @@ from watchbill.engine.queries.watch import usable_model, watch_tags
 from watchbill.engine.state import Routine
 from watchbill.engine.view import BRIEF_READER, View, digest
 from watchbill.times import wording
-from watchbill.values import Json
+from watchbill.values import Json, Mail
 
 UNAVAILABLE = meeting_rows.UNAVAILABLE
 _NEEDS = {
@@ -111,17 +111,22 @@ def notes(view: View, watch: Routine) -> list[str]:
     return [f"{by_rules}{'no' if by_rules else 'No'} meeting is prepared, because {why}."]
 
 
-def text_of(view: View, item: str) -> str:
-    """A shown mail's text, to open it. It is no part of a row, since rows go into the trace."""
+def mail_of(view: View, item: str) -> Mail | None:
     held = threads.at_hand(view, BRIEF_READER, item)
-    return held.content.text if held and held.content else UNAVAILABLE
+    return held.content if held else None
 
 
-def opened(view: View, built: Rows) -> list[Json]:
-    """The newest mails of the threads that wait or are snoozed, where `important` does not have them."""
+def opened(view: View, row: Json) -> Json:
+    """With its mail's text. That is no part of a row, since rows go into the trace."""
+    mail = mail_of(view, row["item"])
+    return row | mail_rows.about(mail) | {"text": mail.text if mail else UNAVAILABLE}
+
+
+def not_picked(built: Rows) -> list[Json]:
+    """The rows of the conversations whose newest mail is not among the important ones."""
     picked = {row["item"] for row in built.important}
     listed = (*(row for row in built.needs_you if row["kind"] == "reply"), *built.waiting, *built.snoozed)
-    return [row | {"text": text_of(view, row["item"])} for row in listed if row["item"] not in picked]
+    return [row for row in listed if row["item"] not in picked]
 
 
 def _local(view: View, instant: datetime) -> str:
@@ -149,7 +154,7 @@ def _add_mail(view: View, rows: Rows, watch: Routine, sources: list[str]) -> Non
         rows.marks += [(row["item"], row["draft"]), *((kept.item, kept.reason) for kept in thread.picked)]
         rows.told_elsewhere.add(f"draft:{digest([row['item']])}")
         if conversation.state == "waiting-on-you":
-            rows.need(f"reply/{conversation.id.partition('/')[2]}", "reply", **row)
+            rows.need(f"reply/{conversation.name}", "reply", **row)
         elif conversation.state == "waiting-on-them":
             rows.waiting.append(row)
 

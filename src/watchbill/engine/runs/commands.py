@@ -16,9 +16,7 @@ from watchbill.engine.state import Permit, Run, Work
 from watchbill.engine.view import BRIEF_READER, View
 from watchbill.errors import InputError, Refused
 
-_FOLLOW_UP = (
-    "The person wrote this mail, and has had no answer. The draft is a polite follow-up to its recipients."
-)
+_FOLLOW_UP = "The person wrote this mail, and has had no answer. Draft a polite follow-up to it."
 
 
 def _chat_thread(command: inputs.Say) -> str:

@@ -69,6 +69,8 @@ class KeptMail(Read):
     needs_reply: bool = False
     by_rules: bool = False
     """No model wrote its reason."""
+    dismissed_as: str = ""
+    """Its sender, while it is dismissed. An undo needs that, and such a mail is not read back."""
     links: list[str] = field(default_factory=list)
     """Digests of the ids that tie it to its thread. Its own is the last."""
     content: InMemory[Mail | None] = in_memory()
@@ -119,6 +121,11 @@ class Conversation(Read):
 
     content: InMemory[Mail | None] = in_memory()
     sought_at: InMemory[datetime | None] = in_memory()
+
+    @property
+    def name(self) -> str:
+        """The id of the mail that began it."""
+        return self.id.partition("/")[2]
 
     def groups(self) -> tuple[Group, ...]:
         linked = tuple(("conversation_linked", link) for link in self.links)

@@ -5,7 +5,7 @@ from datetime import tzinfo
 from urllib.parse import unquote
 
 from watchbill.adapters.mail.parsing import MAX_ATTACHMENTS, MAX_LINKS
-from watchbill.engine.queries.watch import shown_mail
+from watchbill.engine.queries.rows import mail_of
 from watchbill.service.page.rendering import host_of
 from watchbill.service.page.visits import Visit
 from watchbill.times import wording
@@ -16,7 +16,7 @@ _UNAVAILABLE = Mail(id="", sender="", subject="", text="")
 
 async def details(visit: Visit, item: str) -> Json:
     return await visit.operations.driver.look(
-        lambda view: _details(shown_mail(view, item).content or _UNAVAILABLE, view.zone)
+        lambda view: _details(mail_of(view, item) or _UNAVAILABLE, view.zone)
     )
 
 

@@ -37,7 +37,9 @@ async def _brief(visit: Visit) -> Response:
             cards = await visit.ask("thread", brief["thread"])
     sent = {card["item"]: card for card in cards if card.get("card") == "prep"}
     preps = {row["item"]: _prep(sent[row["item"]], row) for row in brief["your_day"] if row["item"] in sent}
-    return await visit.show("brief", brief=brief, preps=preps)
+    rows = (*brief["needs_you"], *brief["waiting"], *brief["important"])
+    drafting = any(row.get("draft") == "drafting" for row in rows)
+    return await visit.show("brief", brief=brief, preps=preps, changing=drafting)
 
 
 def _prep(card: Json, meeting: Json) -> str:
@@ -50,9 +52,13 @@ def _prep(card: Json, meeting: Json) -> str:
 
 
 async def _mail(visit: Visit) -> Response:
-    for mail in (await visit.ask("brief"))["important"]:
+    brief = await visit.ask("brief")
+    mails = (*brief["other_mail"], *brief["important"])
+    for mail in mails:
         if mail["item"] == visit.field("item"):
-            return await visit.show("mail", mail=mail, **await details(visit, mail["item"]))
+            others = [each for each in mails if each["thread"] == mail["thread"] and each is not mail]
+            shown = {"mail": mail, "others": others, "changing": mail["draft"] == "drafting"}
+            return await visit.show("mail", **shown, **await details(visit, mail["item"]))
     raise NotFound("That mail is no longer in the brief.")
 
 
@@ -128,7 +134,8 @@ def _deciding(decision: str) -> Handler:
 
 def _on_mail(operation: str) -> Handler:
     async def act(visit: Visit) -> Response:
-        await visit.ask(operation, visit.field("item"))
+        until = [visit.field("until")] if operation == "snooze" else []
+        await visit.ask(operation, visit.field("item"), *until)
         return go_to("/", operation)
 
     return act
@@ -177,7 +184,7 @@ PAGES: dict[str, Handler] = {
 BUTTONS: dict[str, Handler] = {
     "/presence": _presence,
     "/problems/{problem}/close": _close,
-    **{f"/mail/{name}": _on_mail(name) for name in ("dismiss", "draft")},
+    **{f"/mail/{name}": _on_mail(name) for name in ("dismiss", "draft", "done", "snooze", "undo")},
     **{f"/approvals/{{ref:path}}/{name}": _deciding(name) for name in ("approve", "deny", "answer")},
     **{f"/routines/{{routine}}/{name}": _on_routine(name) for name in ("run", "pause", "resume")},
     "/routines/{routine}/stop": _stop,

@@ -24,7 +24,10 @@ NOTICES = {
     "answer": "Answered.",
     "dismiss": "Dismissed.",
     "close": "Closed. It opens anew if it happens again.",
-    "draft": "A reply is being drafted. It will be in your Drafts folder, unsent.",
+    "done": "Done. A new mail brings it back.",
+    "snooze": "Snoozed.",
+    "undo": "It is back on the brief.",
+    "draft": "You asked for a draft. Its row shows what becomes of it.",
     "run": "Started.",
     "overlapped": "Its last run is unfinished, so none was started now.",
     "pause": "Paused.",
@@ -87,6 +90,7 @@ class Visit:
     async def show(self, template: str, status_code: int = 200, /, **values: Any) -> HTMLResponse:
         home = await self.operations.driver.look(reports.overview) if self.may("status") else None
         notice = NOTICES.get(self.field("done"))
+        values["can_undo"] = self.field("done") in ("dismiss", "done", "snooze")
         return render(template, status_code, visit=self, home=home, notice=notice, **values)
 
 

@@ -82,6 +82,19 @@ class StepGenerator:
             # Sometimes a second copy comes, perhaps to another account.
             for later in (0, dice.between(0, 9 * HOUR))[: 1 + dice.chance(0.15)]:
                 self._add("mail", later, id=id, source=dice.one_of(self._config.mail), **keys)
+            if dice.chance(0.3):
+                self._deal_with(id)
+
+    def _deal_with(self, id: str) -> None:
+        """In the person's own mail app."""
+        dice = self._dice
+        do, later = dice.one_of(("send", "flag", "archive", "delete")), dice.between(0, DAY)
+        reply = {
+            "id": f"re-{id}",
+            "answers": id,
+            "body": dice.one_of(("Thanks.", "Could you send it again?")),
+        }
+        self._add(do, later, source=dice.one_of(self._config.mail), **reply if do == "send" else {"item": id})
 
     def _meeting(self) -> None:
         dice = self._dice
@@ -182,7 +195,10 @@ class StepGenerator:
     def _visit(self) -> None:
         self._add("open")
         for id in [step["id"] for at, step in self._steps if step["do"] == "mail" and at < self._at][-3:]:
-            self._add(self._dice.one_of(("dismiss", "draft")), item=id)
+            do = self._dice.one_of(("dismiss", "draft", "draft", "done", "snooze"))
+            self._add(do, item=id, **self._lasting(DAY) if do == "snooze" else {})
+            if self._dice.chance(0.3):
+                self._add("undo", self._dice.between(0, HOUR))
 
     def _busy(self) -> None:
         self._add("busy", bot=self._dice.one_of(self._config.bots), **self._lasting(DAY))

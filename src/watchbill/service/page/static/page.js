@@ -20,7 +20,7 @@ async function follow() {
   if (!shown) return;
   setTimeout(follow, 3000);
   // Not under the hands of someone who types, chooses or reads unfolded data.
-  if (document.hidden || shown.querySelector(":is(input, select):focus, details[open]")) return;
+  if (document.hidden || shown.querySelector(":is(input, select):focus, details[open]:not([data-stays-open])")) return;
   await refresh(shown);
 }
 setTimeout(follow, 1000);

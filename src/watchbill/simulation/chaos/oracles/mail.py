@@ -48,7 +48,7 @@ class Mail(Oracle):
             verdicts = [
                 move
                 for move in seen.moves["mail"]
-                if move["to"] in ("shown", "skipped", "dismissed") and move["from"] != "shown"
+                if move["to"] in ("shown", "skipped") and move["from"] != "shown"
             ]
             self._check_once(kept, Counter(move["item"] for move in verdicts))
             self._check_grounds(verdicts)
@@ -69,16 +69,26 @@ class Mail(Oracle):
             if kept is None:
                 self._gone.add(key)
         for item, surplus in verdicts.items():
-            if surplus:
+            if surplus > 0 or (surplus and not self._dealt_with(item)):
                 raise self.broke(
                     f"The mail {item} was {'sorted twice' if surplus > 0 else 'dropped unsorted'}."
                 )
+
+    def _dealt_with(self, item: str) -> bool:
+        """The person has archived or deleted it, or has answered in its thread. It then needs no verdict."""
+        world = self.seen.world
+        threads = {mail.id: mail.conversation for inbox in world.inboxes.values() for mail in inbox}
+        boxes = [world.mailbox(source) for source in list(world.inboxes)]
+        answered = {id for box in boxes for id in box.flagged}
+        answered |= {id for box in boxes for mail in box.sent for id in mail.references}
+        left = any(item in box.archived or item in box.deleted for box in boxes)
+        return left or threads.get(item) in {threads.get(id) for id in answered}
 
     def _check_grounds(self, verdicts: list[Json]) -> None:
         """A model's verdict needs a well-formed answer to a call that was handed the mail."""
         answers = list(self._answers())
         for move in verdicts:
-            if move["event"] not in ("sort", "crowded", "dismiss"):
+            if move["event"] not in ("sort", "crowded", "hide"):
                 item = move["item"]
                 picks = [item in picked for items, picked in answers if item in items]
                 if not picks:
@@ -105,7 +115,11 @@ class Mail(Oracle):
                         yield f"{name} has never read {source}"
                     for mail in seen.world.inboxes[source] if since else ():
                         owed = since and mail.received and mail.received >= since
-                        if owed and f"{reader}/{mail.id}" not in self._sorted:
+                        if (
+                            owed
+                            and f"{reader}/{mail.id}" not in self._sorted
+                            and not self._dealt_with(mail.id)
+                        ):
                             yield f"{name} has not sorted the mail {mail.id}"
 
     def _checks_soon(self, name: str) -> bool:

@@ -99,13 +99,13 @@ class Writes(Oracle):
             if tool and tool.writes:
                 self._check_write(effect, run, needs_approval=tool.needs_approval)
         elif isinstance(effect, SaveDraft):
-            run, thread = self.seen.stored["runs"][effect.owner[1]], effect.mail.conversation
+            run, mail = self.seen.stored["runs"][effect.owner[1]], effect.mail.id
             if effect.mail.id not in run["work"].get("items", ()):
                 raise self.broke(f"{run['id']} drafted a reply to {effect.mail.id}, which it was not handed.")
             # The person may ask again for a draft that a crash or an outage left in doubt.
-            if thread in self._drafted and run["kind"] != "draft":
-                raise self.broke(f"{run['id']} saved a second draft in the mail thread {thread}.")
-            self._drafted.add(thread)
+            if mail in self._drafted and run["kind"] != "draft":
+                raise self.broke(f"{run['id']} saved a second draft for the mail {mail}.")
+            self._drafted.add(mail)
 
     def _check_write(self, effect: CallTool, run: Json, *, needs_approval: bool) -> None:
         permit, call = self._permits[run["id"]], _call(effect.name, effect.arguments)
