@@ -13,7 +13,7 @@ from tests.support.cli import watchbill
 from tests.support.dovecot import PASSWORD, dovecot, dovecot_server, letter  # noqa: F401
 from tests.support.imap_relay import imap_relay
 from watchbill.adapters import deadlines
-from watchbill.adapters.mail import imap, imap_connection, open_mail
+from watchbill.adapters.mail import imap_connection, imap_reading, open_mail
 from watchbill.adapters.mail.drafts import compose_reply
 from watchbill.adapters.secrets import redact
 from watchbill.config.sources import MailConfig
@@ -163,7 +163,7 @@ def test_a_first_read_takes_recent_unread_mail_and_a_quiet_one_fetches_nothing(a
 
 @pytest.mark.parametrize("arrivals_kept", [True, False])
 def test_a_rebuild_loses_and_repeats_nothing(account, monkeypatch, arrivals_kept):
-    monkeypatch.setattr(imap, "REMEMBERED", 2)
+    monkeypatch.setattr(imap_reading, "REMEMBERED", 2)
     messages = {age: letter(f"{age}@x", age=age) for age in (9 * DAY, 4000, 3000, 2000, 1000)}
     for age, message in messages.items():
         account.deliver(message, age=age)
@@ -372,7 +372,7 @@ def assert_drafts_a_reply(reader, find_files):
     (file,) = find_files()
     draft = email.message_from_bytes(file.read_bytes(), policy=email.policy.default)
     assert file.name.endswith(":2,DS")
-    assert (draft["To"], draft["Cc"], draft["Subject"]) == ("bo@example.org", None, "Re: Lease")
+    assert (draft["To"], draft["Cc"], draft["Subject"]) == ("eve@example.org", None, "Re: Lease")
     assert (draft["In-Reply-To"], draft["References"]) == ("<a@x>", "<1@x> <2@x> <a@x>")
     assert draft.get_content().strip() == "Grüße"
     assert reader.read() == []

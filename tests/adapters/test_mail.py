@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 
 from watchbill.adapters import deadlines
-from watchbill.adapters.mail import maildir, open_mail, parsing
+from watchbill.adapters.mail import maildir_folder, open_mail, parsing
 from watchbill.config.sources import MailConfig
 from watchbill.values import Failure
 
@@ -204,7 +204,7 @@ def test_a_file_that_is_renamed_during_the_listing_does_not_come_back(old_maildi
 
     with monkeypatch.context() as patch:
         patch.setattr(os, "scandir", missing_it_once)
-        patch.setattr(maildir.Maildir, "_last_change", lambda _: next(changes, 2))
+        patch.setattr(maildir_folder.MaildirFolder, "_last_change", lambda _: next(changes, 2))
         assert old_maildir.read() == []
     assert old_maildir.read() == []
 

@@ -2,7 +2,7 @@
 
 import inspect
 import json
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import fields, is_dataclass, replace
 from datetime import datetime
 from functools import cache
@@ -11,7 +11,16 @@ from typing import Any
 
 from pydantic import TypeAdapter
 
-from watchbill.adapters.protocols import CalendarSource, Channel, DraftingSource, MailSource, Model
+from watchbill.adapters.protocols import (
+    CalendarSource,
+    Channel,
+    DraftingSource,
+    FollowingSource,
+    MailSource,
+    Model,
+    PartlySearched,
+    SearchingSource,
+)
 from watchbill.values import Agenda, Failure, Mail, MailBatch, Message, ModelReply, ModelRequest
 
 _types = cache(TypeAdapter)
@@ -34,25 +43,57 @@ def missing_method(adapter: object, protocol: type[Any]) -> str:
 
 
 def _mail(source: MailSource) -> MailSource:
-    def read(*arguments: Any) -> MailBatch:
-        batch: MailBatch = _with_tuples(source.read(*arguments))
-        _require(
-            "a MailBatch of Mail with a JSON cursor",
-            lambda: _is(MailBatch, batch) and json.dumps(batch.cursor, allow_nan=False),
-        )
-        _require_zones(*(mail.received for mail in batch.mails))
-        return batch
+    methods = {
+        "probe": source.probe,
+        "read": _giving(_batch, source.read),
+        "recall": _giving(_mails, source.recall),
+    }
+    if isinstance(source, DraftingSource):
+        methods["save_draft"] = source.save_draft
+    if isinstance(source, SearchingSource):
+        methods["search"] = _giving(_mails, source.search)
+    if isinstance(source, FollowingSource):
+        methods["answered"] = _giving(_flags, source.answered)
+        methods["read_sent"] = _giving(_batch, source.read_sent)
+        methods["replies_to"] = _giving(_mails, source.replies_to)
+    return SimpleNamespace(**methods)
 
-    def recall(*arguments: Any) -> tuple[Mail, ...]:
-        mails = _with_tuples(source.recall(*arguments))
-        _require(
-            "a list of Mail", lambda: isinstance(mails, Sequence) and all(_is(Mail, mail) for mail in mails)
-        )
-        _require_zones(*(mail.received for mail in mails))
-        return tuple(mails)
 
-    drafting = {"save_draft": source.save_draft} if isinstance(source, DraftingSource) else {}
-    return SimpleNamespace(probe=source.probe, read=read, recall=recall, **drafting)
+def _giving(check: Callable[[Any], object], method: Callable[..., object]) -> Callable[..., Any]:
+    def call(*arguments: Any) -> object:
+        try:
+            return check(_with_tuples(method(*arguments)))
+        except PartlySearched as partial:
+            partial.mails = _mails(_with_tuples(partial.mails))
+            raise
+
+    return call
+
+
+def _batch(batch: MailBatch) -> MailBatch:
+    _require(
+        "a MailBatch of Mail with a JSON cursor",
+        lambda: _is(MailBatch, batch) and json.dumps(batch.cursor, allow_nan=False),
+    )
+    _require_zones(*(mail.received for mail in batch.mails))
+    return batch
+
+
+def _mails(mails: Any) -> tuple[Mail, ...]:
+    _require("a list of Mail", lambda: isinstance(mails, Sequence) and all(_is(Mail, mail) for mail in mails))
+    _require_zones(*(mail.received for mail in mails))
+    return tuple(mails)
+
+
+def _flags(flags: Any) -> dict[str, bool]:
+    _require(
+        "a dict of ids to True or False",
+        lambda: (
+            isinstance(flags, Mapping)
+            and all(isinstance(id, str) and isinstance(flag, bool) for id, flag in flags.items())
+        ),
+    )
+    return dict(flags)
 
 
 def _calendar(source: CalendarSource) -> CalendarSource:

@@ -21,10 +21,11 @@ from watchbill.engine.effects import Billed, ChecklistRead, Effect, MailRead
 from watchbill.engine.inputs import Activity, Result
 from watchbill.service.connections import Connections
 from watchbill.service.model_calls import call_model
+from watchbill.sorting.addresses import is_mine
 from watchbill.store.base import Store
 from watchbill.store.searching import find_threads
 from watchbill.terminal import as_shown
-from watchbill.values import Failure, Json, ToolSpec
+from watchbill.values import Failure, Json, Mail, ToolSpec
 
 log = logging.getLogger("watchbill")
 
@@ -227,11 +228,18 @@ class Performer:
         source, me = self.connections.mail(effect.source), self.config.me
         if not isinstance(source, DraftingSource):
             raise Failure(f"{effect.source} cannot hold drafts.", remedy="Use IMAP or a Maildir.")
-        addressed = [address for address in me if address in (*effect.mail.to, *effect.mail.cc)]
         await self._in_thread(
-            effect.source, source.save_draft, effect.mail, effect.body, (*addressed, *me, "")[0]
+            effect.source, source.save_draft, effect.mail, effect.body, _author(effect.mail, me)
         )
         return "The draft is saved."
+
+
+def _author(mail: Mail, me: Sequence[str]) -> str:
+    """The address that the person wrote it from, or else the one of theirs that it went to."""
+    if is_mine(mail.sender, me):
+        return mail.sender
+    addressed = (own for own in me if any(is_mine(address, [own]) for address in (*mail.to, *mail.cc)))
+    return (*addressed, *me, "")[0]
 
 
 def as_failure(error: BaseException) -> Failure:

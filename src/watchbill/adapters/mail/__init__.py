@@ -18,4 +18,4 @@ def open_mail(config: MailConfig, folder: Path = Path()) -> MailSource:
     if config.maildir is not None:
         return Maildir(config.maildir, config)
     assert config.mbox is not None
-    return Mbox(config.mbox)
+    return Mbox(config.mbox, config)

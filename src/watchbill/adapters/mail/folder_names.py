@@ -11,7 +11,8 @@ from watchbill.config.sources import MailConfig
 Role = Literal["sent", "archive"]
 
 _SENT = re.compile(
-    r"sent(?:[ _-]?(?:mail|messages|items))?|gesendet(?:e (?:objekte|elemente))?|(?:éléments |messages )?envoyés"
+    r"sent(?:[ _-]?(?:mail|messages|items))?|gesendet(?:e (?:objekte|elemente))?"
+    r"|(?:éléments |messages )?envoyés"
     r"|(?:elementos |itens )?enviados|enviadas|posta inviata|inviat[ai]|verzonden(?: items)?|skickat|sendt"
     r"|lähetetyt|wysłane|отправленные|已发送|送信済み"
 )

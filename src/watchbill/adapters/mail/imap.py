@@ -1,85 +1,44 @@
-"""An IMAP account.
+"""An IMAP account."""
 
-The cursor's `uid` says what is new for as long as its `validity` holds. For the day that it does not, the
-cursor also knows the `latest` messages by key, and a `floor`: no other known message arrived after it.
-`waiting` holds the UIDs that a first read or a rebuild found and no batch has taken yet, and `withheld`
-those that the server would not give, which are asked for again.
-"""
-
-import imaplib
 import time
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager, suppress
-from datetime import datetime
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
-from imap_tools.errors import ImapToolsError, MailboxAppendError
+from imap_tools.errors import MailboxAppendError
 from imap_tools.mailbox import BaseMailBox
 
-from watchbill.adapters.mail.batches import REMEMBERED, Batch, Recaller
 from watchbill.adapters.mail.drafts import compose_reply
+from watchbill.adapters.mail.folder_names import Role, configured, role_of
 from watchbill.adapters.mail.imap_connection import signed_in
-from watchbill.adapters.mail.imap_folder import WITHHELD, Folder, Summary
+from watchbill.adapters.mail.imap_folder import Connection, Folder
+from watchbill.adapters.mail.imap_following import FollowedFolder
 from watchbill.adapters.mail.imap_refusals import is_temporary, seconds_asked, throttled
-from watchbill.adapters.mail.parsing import UnreadableMail
+from watchbill.adapters.mail.mailbox import Beside, Mailbox, Visit
 from watchbill.config.sources import MailConfig
-from watchbill.values import Failure, Json, Mail, MailBatch
-
-RETRIED_AT_ONCE = 5
-"""Of the withheld messages, since each can cost a connection."""
-_SERVER_TROUBLE = (OSError, imaplib.IMAP4.error, ImapToolsError, Failure)
+from watchbill.values import Failure, Mail
 
 
-class Imap:
+class Imap(Mailbox):
     def __init__(self, config: MailConfig, folder: Path) -> None:
+        super().__init__()
         self._config, self._folder = config, folder
         self._inbox = unquote(urlsplit(config.imap or "").path).strip("/") or "INBOX"
-        self._recaller, self._not_before = Recaller(), 0.0
-
-    def _back_off(self, error: Exception) -> None:
-        """A wait that the server asks for in the middle of a batch holds for the next connection."""
-        self._not_before = time.monotonic() + (seconds_asked(error) or 0)
+        self._not_before = 0.0
 
     @contextmanager
-    def _opened(self) -> Iterator[Folder]:
-        if (wait := self._not_before - time.monotonic()) > 0:
-            raise throttled(urlsplit(self._config.imap or "").hostname or "", wait)
-        with ExitStack() as connection:
-
-            def connect() -> BaseMailBox:
-                connection.close()
-                return connection.enter_context(signed_in(self._config, self._folder))
-
-            yield Folder(connect, self._inbox)
-
-    @contextmanager
-    def connected(self) -> Iterator["_Inbox"]:
-        with self._opened() as folder:
-            yield _Inbox(folder, self._recaller, self._back_off)
-
-    def probe(self) -> None:
-        with self.connected() as inbox:
-            inbox.probe()
-
-    def read(self, cursor: Json | None, since: datetime, limit: int) -> MailBatch:
-        with self.connected() as inbox:
-            return inbox.read(cursor, since, limit)
-
-    def recall(self, locators: Mapping[str, str]) -> Sequence[Mail]:
-        with self.connected() as inbox:
-            return inbox.recall(locators)
+    def connected(self) -> Iterator[Visit]:
+        with self._opened() as connection:
+            yield self._visit(connection)
 
     def save_draft(self, mail: Mail, body: str, author: str) -> None:
-        with self._opened() as inbox:
-            original = b""
-            with suppress(UnreadableMail, IndexError):
-                original = inbox.find([mail.locator])[0].content()
-            drafts = self._config.drafts or _drafts_folder(inbox.mailbox)
+        with self._opened() as connection:
+            draft = compose_reply(mail, self._visit(connection).original(mail), body, author)
+            marked = (name for name, marks in connection.folders.items() if r"\drafts" in marks)
+            drafts = self._config.drafts or next(marked, "Drafts")
             try:
-                inbox.mailbox.append(
-                    compose_reply(mail, original, body, author), drafts, flag_set=[r"\Draft", r"\Seen"]
-                )
+                connection.mailbox.append(draft, drafts, flag_set=[r"\Draft", r"\Seen"])
             except MailboxAppendError as error:
                 if is_temporary(error):
                     raise
@@ -88,104 +47,39 @@ class Imap:
                 )
                 raise Failure(f"The server would not store a draft in {drafts}.", remedy=remedy) from None
 
+    def _back_off(self, error: Exception) -> None:
+        """A wait that the server asks for in the middle of a batch holds for the next connection."""
+        self._not_before = time.monotonic() + (seconds_asked(error) or 0)
 
-def _drafts_folder(mailbox: BaseMailBox) -> str:
-    marked = (folder.name for folder in mailbox.folder.list() if r"\drafts" in map(str.lower, folder.flags))
-    return next(marked, "Drafts")
+    @contextmanager
+    def _opened(self) -> Iterator[Connection]:
+        if (wait := self._not_before - time.monotonic()) > 0:
+            raise throttled(urlsplit(self._config.imap or "").hostname or "", wait)
+        with ExitStack() as stack:
 
+            def connect() -> BaseMailBox:
+                stack.close()
+                return stack.enter_context(signed_in(self._config, self._folder))
 
-class _Inbox:
-    def __init__(self, folder: Folder, recaller: Recaller, back_off: Callable[[Exception], None]) -> None:
-        self._folder, self._recaller, self._back_off = folder, recaller, back_off
+            yield Connection(connect)
 
-    def probe(self) -> None:
-        self._folder.last_uid()
+    def _visit(self, connection: Connection) -> Visit:
+        def folder(name: str) -> FollowedFolder:
+            return FollowedFolder(Folder(connection, name), self._back_off)
 
-    def recall(self, locators: Mapping[str, str]) -> Sequence[Mail]:
-        return self._recaller.open_all(self._folder.find(list(locators.values())))
+        def look_around() -> list[Beside]:
+            roles = _roles(connection.folders, configured(self._config))
+            return [Beside(role, name, folder(name)) for name, role in roles.items() if name != self._inbox]
 
-    def read(self, cursor: Json | None, since: datetime, limit: int) -> MailBatch:
-        folder, batch = self._folder, Batch(limit)
-        if not cursor or "validity" not in cursor:
-            cursor = self._survey({"floor": since.timestamp(), "latest": {}}, first=True)
-        elif cursor["validity"] != folder.validity or folder.went_back_before(cursor["uid"]):
-            cursor = self._survey(cursor | {"withheld": []}, first=False)
-        due, held = (cursor["waiting"] + folder.after(cursor["uid"]))[:limit], cursor.get("withheld", [])
-        taken: list[Summary] = []
-        reached = self._take(due, batch, taken)
-        refused = sorted(folder.withheld - set(held))
-        if not batch.mails and len(refused) > (0 if folder.said_to_be_passing else 1):
-            raise folder.refusal()
-        # The others are named by the batch.
-        unnamed = set(refused) - {summary.uid for summary in taken}
-        batch.unreadable += [f"UID {uid}: {WITHHELD}" for uid in sorted(unnamed)]
-        waiting, last = [uid for uid in cursor["waiting"] if uid > reached], max(cursor["uid"], reached)
-        # One that lies further on will be due anyway.
-        passed = [uid for uid in refused if uid <= last and uid not in waiting]
-        held = self._retry(held, batch, taken) + passed
-        read = (summary for summary in taken if summary.uid not in held)
-        return batch.close(_knowing(read, cursor | {"uid": last, "waiting": waiting, "withheld": held}))
-
-    def _take(self, due: list[int], batch: Batch, taken: list[Summary]) -> int:
-        """Returns the UID that it got to. Mail that was read before the server failed is kept."""
-        try:
-            for summary in self._folder.summaries(due):
-                if not batch.take([self._folder.stored(summary)]):
-                    break
-                taken.append(summary)
-            else:
-                return max(due, default=0)
-        except _SERVER_TROUBLE as error:
-            if not batch.mails:
-                raise
-            self._back_off(error)
-            batch.limit = 0
-        return taken[-1].uid if taken else 0
-
-    def _retry(self, held: list[int], batch: Batch, taken: list[Summary]) -> list[int]:
-        """Returns those that are still withheld, with the ones that were just tried last."""
-        folder, left = self._folder, list(held)
-        with suppress(
-            *_SERVER_TROUBLE
-        ):  # They have been named, and their trouble must hold up no other mail.
-            for uid in held[:RETRIED_AT_ONCE]:
-                if batch.is_full():
-                    break
-                left.append(left.pop(0))
-                found, named = list(folder.summaries([uid])), len(batch.unreadable)
-                if batch.take([folder.stored(summary) for summary in found]) < len(found):
-                    break
-                if uid in folder.withheld:
-                    del batch.unreadable[named:]
-                else:
-                    left.remove(uid)
-                    taken += found
-        return left
-
-    def _survey(self, cursor: Json, *, first: bool) -> Json:
-        """A cursor for UIDs never seen before, made from the headers of what arrived since the floor."""
-        folder, floor, latest = self._folder, cursor["floor"], cursor["latest"]
-        last = folder.last_uid()
-        recent = list(folder.summaries([uid for uid in folder.since(floor) if uid <= last]))
-        # Some rebuilds stamp every message as just arrived. Then only its Date header tells old from new.
-        arrivals_kept = any(latest.get(each.key) == each.arrived for each in recent)
-
-        def is_new(summary: Summary) -> bool:
-            if first:
-                return summary.unread and summary.received >= floor
-            late = summary.received >= floor or (arrivals_kept and summary.arrived > floor)
-            return late and summary.key not in latest
-
-        waiting = [summary.uid for summary in recent if is_new(summary)]
-        known = (summary for summary in recent if not is_new(summary))
-        return _knowing(known, cursor | {"validity": folder.validity, "uid": last, "waiting": waiting})
+        return Visit(self, folder(self._inbox), look_around)
 
 
-def _knowing(summaries: Iterable[Summary], cursor: Json) -> Json:
-    latest = cursor["latest"] | {summary.key: summary.arrived for summary in summaries}
-    if cursor["waiting"]:  # The floor must not rise above them.
-        return cursor | {"latest": latest}
-    ordered = sorted(latest.items(), key=lambda item: item[1])
-    # Just past the forgotten ones, unless new mail could share their second.
-    forgotten = (min(arrived + 1, ordered[-1][1], time.time()) for _, arrived in ordered[:-REMEMBERED])
-    return cursor | {"latest": dict(ordered[-REMEMBERED:]), "floor": max([cursor["floor"], *forgotten])}
+def _roles(folders: dict[str, set[str]], given: dict[Role, str]) -> dict[str, Role]:
+    """By the config, else by the marks of RFC 6154 and by name."""
+    archive = r"\archive" if any(r"\archive" in marks for marks in folders.values()) else r"\all"
+    found = {name: role for role, name in given.items()}
+    for name, marks in folders.items():
+        role = "sent" if r"\sent" in marks else "archive" if archive in marks else role_of(name)
+        if role and role not in given and not marks & {r"\noselect", r"\nonexistent"}:
+            found.setdefault(name, role)
+    return found

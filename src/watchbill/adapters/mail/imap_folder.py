@@ -2,18 +2,18 @@
 
 import imaplib
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
-from datetime import UTC, datetime, timedelta
-from email.parser import BytesHeaderParser
-from email.utils import mktime_tz, parsedate_tz
+from functools import cached_property
+from typing import NamedTuple, Self
 
-from imap_tools.errors import MailboxFetchError, MailboxFolderSelectError
+from imap_tools.errors import MailboxFetchError, MailboxFolderSelectError, MailboxUidsError
 from imap_tools.mailbox import BaseMailBox
-from imap_tools.query import AND
 from imap_tools.utils import check_command_status
 
+from watchbill.adapters.mail import skimming
 from watchbill.adapters.mail.batches import Stored, Withheld, digest
+from watchbill.adapters.mail.imap_criteria import Command, arrived_since
 from watchbill.adapters.mail.imap_refusals import is_temporary, is_throttled
 from watchbill.values import Failure
 
@@ -24,6 +24,7 @@ MAX_REFUSALS_IN_A_ROW = 10
 _UIDS_AT_ONCE = 500
 WITHHELD = "the server cannot read it"
 _SUMMARY = "(UID FLAGS INTERNALDATE BODY.PEEK[HEADER.FIELDS (MESSAGE-ID DATE FROM SUBJECT)]<0.8192>)"
+_REFERENCES = "(UID BODY.PEEK[HEADER.FIELDS (REFERENCES IN-REPLY-TO)]<0.65536>)"
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,66 +36,142 @@ class Summary:
     received: int
     """Its Date header, or `arrived` if that is missing or later."""
     unread: bool
+    answered: bool
+    deleted: bool
+    draft: bool
+    id: str
+
+
+class Place(NamedTuple):
+    """What a locator holds."""
+
+    validity: int
+    uid: int
+    arrived: int
+    key: str
+
+    @classmethod
+    def of(cls, locator: str) -> Self | None:
+        parts = re.fullmatch(r"(\d+):(\d+):(-?\d+):(\w+)", locator)
+        return parts and cls(int(parts[1]), int(parts[2]), int(parts[3]), parts[4])
+
+
+class _State(NamedTuple):
+    validity: int
+    messages: int
+    next_uid: int
+
+
+class Connection:
+    """It has one folder open at a time."""
+
+    def __init__(self, connect: Callable[[], BaseMailBox]) -> None:
+        self._connect = connect
+        self.renew()
+
+    def renew(self) -> None:
+        self.mailbox = self._connect()
+        self.open: str | None = None
+
+    @cached_property
+    def folders(self) -> dict[str, set[str]]:
+        """Their names, and their marks in lower case."""
+        return {it.name: set(map(str.lower, it.flags)) for it in self.mailbox.folder.list()}
+
+    def examine(self, name: str) -> _State:
+        self.open, client = None, self.mailbox.client
+        try:
+            count = int(self.mailbox.folder.set(name, readonly=True)[1][-1] or 0)
+        except MailboxFolderSelectError as error:
+            if is_temporary(error):
+                raise
+            raise Failure(f"The folder {name} cannot be opened.", remedy="Check its name.") from None
+        self.open, next_uid = name, int(client.response("UIDNEXT")[1][-1] or 0)
+        return _State(int(client.response("UIDVALIDITY")[1][-1] or b""), count, next_uid)
 
 
 class Folder:
-    def __init__(self, connect: Callable[[], BaseMailBox], name: str) -> None:
-        self._connect, self._name = connect, name
+    def __init__(self, connection: Connection, name: str) -> None:
+        self._connection, self._name = connection, name
         self.withheld: set[int] = set()
         """The UIDs of messages that are there, and that the server would not give."""
         self.said_to_be_passing = False
         """Whether it called any of those refusals temporary."""
         self._refusals_in_a_row = 0
-        self.validity = self._open()
 
-    def _open(self) -> int:
-        self.mailbox, name = self._connect(), self._name
-        try:
-            self._count = int(self.mailbox.folder.set(name, readonly=True)[1][-1] or 0)
-        except MailboxFolderSelectError as error:
-            if is_temporary(error):
-                raise
-            raise Failure(f"The folder {name} cannot be opened.", remedy="Check its name.") from None
-        self._next_uid = int(self.mailbox.client.response("UIDNEXT")[1][-1] or 0)
-        return int(self.mailbox.client.response("UIDVALIDITY")[1][-1] or b"")
+    @cached_property
+    def _state(self) -> _State:
+        return self._connection.examine(self._name)
+
+    @property
+    def validity(self) -> int:
+        return self._state.validity
+
+    def _client(self) -> imaplib.IMAP4:
+        """With this folder open."""
+        validity, connection = self.validity, self._connection
+        if connection.open != self._name and connection.examine(self._name).validity != validity:
+            connection.open = None
+            remedy = "This passes by itself."
+            raise Failure(f"The folder {self._name} was rebuilt as it was read.", "transient", remedy=remedy)
+        return connection.mailbox.client
+
+    def has_lost_mail(self) -> bool:
+        """Whether it has given out more UIDs than it has messages."""
+        return (self._state.next_uid - 1 if self._state.next_uid else self.last_uid()) > self._state.messages
 
     def last_uid(self) -> int:
         """Raises ValueError if the server counts messages and lists none, as 0 would make them all new."""
-        return max(self._search("UID *")) if self._count else 0
+        return max(self.search("UID *")) if self._state.messages else 0
 
     def went_back_before(self, uid: int) -> bool:
         """A server restored from a backup can give out UIDs again under the same UIDVALIDITY."""
-        return 0 < self._next_uid <= uid and self.last_uid() < uid
+        return 0 < self._state.next_uid <= uid and self.last_uid() < uid
 
     def after(self, uid: int) -> list[int]:
         # The range n:* holds the last message even if its UID is below n.
-        return [found for found in self._search(f"UID {uid + 1}:*") if found > uid]
+        return [found for found in self.search(f"UID {uid + 1}:*") if found > uid]
 
     def since(self, moment: float) -> list[int]:
-        """A day more than asked for, as the server compares dates in a zone of its own."""
-        day = datetime.fromtimestamp(moment, UTC).date() - timedelta(days=1)
-        return self._search(str(AND(date_gte=day)))
+        return self.search(arrived_since(moment))
+
+    def references(self, uids: Sequence[int]) -> Iterator[tuple[int, bytes]]:
+        """Each message's UID, and the headers that name the mail it answers."""
+        for start in range(0, len(uids), _UIDS_AT_ONCE):
+            for attributes, head in self._fetch_around_damage(
+                uids[start : start + _UIDS_AT_ONCE], _REFERENCES
+            ):
+                if uid := re.search(rb"\bUID (\d+)", attributes):
+                    yield int(uid[1]), head
 
     def summaries(self, uids: Sequence[int]) -> Iterator[Summary]:
         """In the order of their UIDs. A message that is gone is left out."""
         for start in range(0, len(uids), _UIDS_AT_ONCE):
             asked = uids[start : start + _UIDS_AT_ONCE]
-            answers = self._fetch_around_damage(asked)
+            answers = self._fetch_around_damage(asked, _SUMMARY)
             found = [_summary(*answer) for answer in answers if b"INTERNALDATE" in answer[0]]
             if missing := set(asked) - {summary.uid for summary in found}:
-                self.withheld.update(missing & set(self._search(f"UID {','.join(map(str, missing))}")))
+                self.withheld.update(missing & set(self.search(f"UID {','.join(map(str, missing))}")))
             yield from sorted(found, key=lambda summary: summary.uid)
 
     def stored(self, summary: Summary) -> Stored:
         locator = f"{self.validity}:{summary.uid}:{summary.arrived}:{summary.key}"
         name = f"UID {summary.uid}"
-        return Stored(locator, name, summary.arrived, summary.unread, lambda: self._content(summary.uid))
+        return Stored(
+            locator,
+            name,
+            summary.arrived,
+            summary.unread,
+            lambda: self._content(summary.uid),
+            deleted=summary.deleted,
+            draft=summary.draft,
+        )
 
-    def find(self, locators: Sequence[str]) -> list[Stored]:
+    def find(self, locators: Collection[str]) -> list[Stored]:
         """A locator from before a rebuild is found by its key. A rebuild never makes an arrival earlier."""
-        places = [parts for locator in locators if len(parts := locator.split(":")) == 4]
-        uids = {int(uid) for validity, uid, _, _ in places if int(validity) == self.validity}
-        if moved := [int(arrived) for validity, _, arrived, _ in places if int(validity) != self.validity]:
+        places = list(filter(None, map(Place.of, locators)))
+        uids = {place.uid for place in places if place.validity == self.validity}
+        if moved := [place.arrived for place in places if place.validity != self.validity]:
             uids.update(self.since(min(moved)))
         keys = {key for *_, key in places}
         found = [summary for summary in self.summaries(sorted(uids)) if summary.key in keys]
@@ -106,8 +183,15 @@ class Folder:
         remedy = "This usually passes by itself. If it lasts, check the inbox in a mail client."
         return Failure("The server lists mail that it will not hand over.", "transient", remedy=remedy)
 
-    def _search(self, criteria: str) -> list[int]:
-        return sorted(map(int, self.mailbox.uids(criteria, charset=None))) if self._count else []
+    def search(self, *criteria: str) -> list[int]:
+        if not self._state.messages:
+            return []
+        client, command = self._client(), Command(criteria)
+        if command.rest:
+            client.literal = command.go_on  # type: ignore[assignment]  # imaplib calls a method for each.
+        result = client.uid("SEARCH", command.line)  # type: ignore[arg-type]
+        check_command_status(result, MailboxUidsError)
+        return sorted(map(int, b" ".join(filter(None, result[1])).split()))
 
     def _content(self, uid: int) -> bytes:
         try:
@@ -126,12 +210,14 @@ class Folder:
         if self._refusals_in_a_row >= MAX_REFUSALS_IN_A_ROW:
             raise self.refusal()
 
-    def _fetch_around_damage(self, uids: Sequence[int]) -> list[tuple[bytes, bytes]]:
+    def _fetch_around_damage(self, uids: Sequence[int], items: str) -> list[tuple[bytes, bytes]]:
         try:
-            answers = self._fetch(uids, _SUMMARY)
+            answers = self._fetch(uids, items)
         except Withheld:
             if half := len(uids) // 2:
-                return self._fetch_around_damage(uids[:half]) + self._fetch_around_damage(uids[half:])
+                return [
+                    it for part in (uids[:half], uids[half:]) for it in self._fetch_around_damage(part, items)
+                ]
             self._note_refusal(uids[0])
             return []
         self._refusals_in_a_row = 0
@@ -140,15 +226,15 @@ class Folder:
     def _fetch(self, uids: Sequence[int], items: str) -> list[tuple[bytes, bytes]]:
         """Each message's attributes and content. The library's own fetch cannot ask for a part."""
         try:
-            result = self.mailbox.client.uid("FETCH", ",".join(map(str, uids)), items)
+            result = self._client().uid("FETCH", ",".join(map(str, uids)), items)
             check_command_status(result, MailboxFetchError)
         except (MailboxFetchError, imaplib.IMAP4.abort) as error:
             # Dovecot answers a damaged message by saying so and hanging up.
             hung_up = isinstance(error, imaplib.IMAP4.abort)
             if is_throttled(error) or (hung_up and "FETCH failed" not in str(error)):
                 raise
-            if hung_up and self._open() != self.validity:
-                raise
+            if hung_up:
+                self._connection.renew()
             self.said_to_be_passing |= not hung_up and is_temporary(error)
             raise Withheld(WITHHELD) from None
         answers: list[tuple[bytes, bytes]] = []
@@ -164,10 +250,10 @@ class Folder:
 
 def _summary(attributes: bytes, headers: bytes) -> Summary:
     uid, date = re.search(rb"\bUID (\d+)", attributes), re.search(rb'INTERNALDATE "([^"]+)"', attributes)
-    arrived = date and _seconds(date[1].decode())
+    arrived = date and skimming.seconds(date[1].decode())
     if uid is None or arrived is None:
         raise ValueError("A message has no UID or no arrival time.")
-    sent = _seconds(str(BytesHeaderParser().parsebytes(headers).get("Date", "")))
+    sent = skimming.seconds(skimming.header(headers, "date").decode("latin-1"))
     flags = {flag.lower() for flag in imaplib.ParseFlags(attributes)}
     return Summary(
         uid=int(uid[1]),
@@ -175,12 +261,8 @@ def _summary(attributes: bytes, headers: bytes) -> Summary:
         arrived=arrived,
         received=arrived if sent is None else min(sent, arrived),
         unread=not flags & {rb"\seen", rb"\deleted"},
+        answered=rb"\answered" in flags,
+        deleted=rb"\deleted" in flags,
+        draft=rb"\draft" in flags,
+        id=skimming.header(headers, "message-id").strip(b"<>").decode(errors="replace"),
     )
-
-
-def _seconds(date: str) -> int | None:
-    try:
-        parts = parsedate_tz(date)
-        return mktime_tz(parts) if parts else None
-    except (ValueError, OverflowError):
-        return None

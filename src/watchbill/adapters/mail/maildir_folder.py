@@ -146,7 +146,7 @@ class MaildirFolder:
             if key not in listing.files:
                 raise Gone
             try:
-                with open(listing.files[key].entry, "rb") as file:  # noqa: PTH123  A Path costs as much again.
+                with Path(listing.files[key].entry).open("rb") as file:
                     return file.read(min(length, os.fstat(file.fileno()).st_size))
             except PermissionError:
                 raise Withheld("its permissions forbid reading it") from None

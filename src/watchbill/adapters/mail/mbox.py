@@ -1,175 +1,32 @@
-"""An mbox file. The standard library's reader opens it for writing, so it is split here.
+"""An mbox file, with the files of sent and archived mail beside it."""
 
-Mail clients rewrite the file to set flags or to delete, so the cursor holds no offset. Its sketch tells which
-messages are new. When too much has changed for that, those that follow the latest known ones are.
-"""
-
-import fcntl
-import re
-import time
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
-from datetime import datetime
-from email.parser import BytesHeaderParser
-from email.utils import mktime_tz, parsedate_tz
-from functools import partial
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 
-from watchbill.adapters.deadlines import current_deadline
-from watchbill.adapters.mail.batches import REMEMBERED, Batch, Recaller, Stored, digest, reading
-from watchbill.adapters.mail.key_sketch import KeySketch
-from watchbill.adapters.mail.parsing import MAX_MESSAGE_BYTES
-from watchbill.values import Failure, Json, Mail, MailBatch
-
-_SEPARATOR = re.compile(rb"(?:\xef\xbb\xbf)?From \S* +(.*\d:\d\d.*)")
-_ESCAPED_SEPARATOR = re.compile(rb"^>(>*From )", re.MULTILINE)
-_STALE_LOCK_SECONDS = 300
-_HEAD_BYTES = 64 * 2**10
-# A separator's time is in an unnamed zone. Reading it as late as it can be never hides recent mail.
-_WESTERNMOST_OFFSET = 12 * 3600
+from watchbill.adapters.mail.batches import reading
+from watchbill.adapters.mail.folder_names import on_disk
+from watchbill.adapters.mail.mailbox import Beside, Mailbox, Visit
+from watchbill.adapters.mail.mbox_file import MboxFile, Memory, is_mbox
+from watchbill.config.sources import MailConfig
 
 
-class Mbox:
-    def __init__(self, path: Path) -> None:
-        self._path, self._sketch, self._recaller = path, KeySketch(path), Recaller()
-
-    def probe(self) -> None:
-        remedy = 'Give a file whose messages each start with a "From " line.'
-        with reading(self._path):
-            if not self._path.is_file():
-                problem = "is not a file" if self._path.exists() else "does not exist"
-                raise Failure(f"The mailbox {self._path} {problem}.", remedy=remedy)
-            with self._path.open("rb") as file:
-                head = file.read(1024).lstrip()
-        if head and not _SEPARATOR.match(head):
-            raise Failure(f"The mailbox {self._path} is not an mbox file.", remedy=remedy)
-
-    def messages(self) -> list[Stored]:
-        """Everything in it, in the order of the file."""
-        self.probe()
-        deadline, messages = current_deadline(), []
-        with reading(self._path):
-            for number, span in enumerate(self._spans(), 1):
-                deadline.check(f"The mailbox {self._path}")
-                messages.append(self._stored(number, *span))
-        return messages
-
-    def read(self, cursor: Json | None, since: datetime, limit: int) -> MailBatch:
-        self.probe()
-        batch = Batch(limit)
-        with reading(self._path):
-            if cursor and "census" in cursor and cursor.get("version") == self._version():
-                return batch.close(cursor)
-            with self._undisturbed() as version:
-                return batch.close(self._read(batch, cursor, since, version))
-
-    def recall(self, locators: Mapping[str, str]) -> Sequence[Mail]:
-        self.probe()
-        keys = set(locators.values())
-        with reading(self._path), self._undisturbed():
-            return self._recaller.open_all({it.key: it for it in self.messages() if it.key in keys}.values())
-
-    def _read(self, batch: Batch, cursor: Json | None, since: datetime, version: str) -> Json:
-        first_copies: dict[str, Stored] = {}
-        for message in self.messages():
-            first_copies.setdefault(message.key, message)
-        messages, keys = list(first_copies.values()), set(first_copies)
-        start: datetime | None = since
-        if cursor and "settled" in cursor:
-            start = self._sketch.start_afresh(cursor, keys, [key for key, _ in cursor["latest"]])
-        if start or not cursor:
-            blank = {"latest": [], "settled": 0, "backlog": {"since": (start or since).timestamp()}}
-            cursor = _also_knowing(messages, blank) | self._sketch.taken(keys)
-        guess, doubted = _best_guess(messages, cursor)
-        new = self._sketch.arrivals(cursor, keys, [guess])
-        if new is None:
-            new = guess
-            batch.note_doubt(doubted)
-        arrivals, backlog = [it for it in messages if it.key in new], cursor["backlog"]
-        if backlog:
-            backlog = batch.take_backlog((it for it in messages if it.key not in new), backlog)
-        done = 0 if backlog else batch.take(arrivals)
-        left = {it.key for it in arrivals[done:]}
-        progress = {"backlog": backlog, "version": None if left or backlog else version}
-        return _also_knowing(arrivals[:done], cursor) | self._sketch.taken(keys - left) | progress
+class Mbox(Mailbox):
+    def __init__(self, path: Path, config: MailConfig) -> None:
+        super().__init__()
+        self._path, self._config, self._memory_of = path, config, cache(Memory)
 
     @contextmanager
-    def _undisturbed(self) -> Iterator[str]:
-        """Gives the file's version. In a half-written file, mail would seem to go and then to come back."""
-        remedy = "Wait until the mail program has finished writing."
-        failure = Failure(f"The mailbox {self._path} changed as it was read.", "transient", remedy=remedy)
-        version = self._version()
-        if self._is_locked():
-            raise failure
-        yield version
-        if self._version() != version:
-            raise failure
+    def connected(self) -> Iterator[Visit]:
+        inbox = self._file(self._path)
+        inbox.probe()
+        with reading(self._path):
+            yield Visit(self, inbox, self._look_around)
 
-    def _is_locked(self) -> bool:
-        with suppress(FileNotFoundError):
-            if time.time() - Path(f"{self._path}.lock").stat().st_mtime < _STALE_LOCK_SECONDS:
-                return True
-        with self._path.open("rb") as file:
-            try:
-                fcntl.lockf(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
-            except OSError as error:  # Any other error means that the file system has no locks.
-                return isinstance(error, BlockingIOError | PermissionError)
-        return False
+    def _file(self, path: Path) -> MboxFile:
+        return MboxFile(path, self._memory_of(path))
 
-    def _version(self) -> str:
-        status = self._path.stat()
-        return f"{status.st_size}/{status.st_ctime_ns}"
-
-    def _spans(self) -> Iterator[tuple[bytes, int, int]]:
-        """For each message, the time on its separator line and where it starts and ends."""
-        stamp, start, offset = b"", 0, 0
-        with self._path.open("rb") as file:
-            for line in iter(partial(file.readline, 4096), b""):
-                if separator := _SEPARATOR.match(line):
-                    if stamp:
-                        yield stamp, start, offset
-                    stamp, start = separator[1], offset + len(line)
-                offset += len(line)
-        if stamp:
-            yield stamp, start, offset
-
-    def _content(self, start: int, length: int) -> bytes:
-        with self._path.open("rb") as file:
-            file.seek(start)
-            return _ESCAPED_SEPARATOR.sub(rb"\1", file.read(min(length, MAX_MESSAGE_BYTES)))
-
-    def _stored(self, number: int, stamp: bytes, start: int, end: int) -> Stored:
-        head = BytesHeaderParser().parsebytes(self._content(start, min(end - start, _HEAD_BYTES)))
-        names = [head.get(name, "") for name in ("Message-ID", "Date", "From", "Subject")]
-        identity = names if names[0] else [*names, str(head.get_payload())[:1000]]
-        key = digest(ascii([str(part).split() for part in identity]).encode())
-        # Thunderbird keeps "read" in the lowest bit of a header of its own.
-        read = "R" in str(head["Status"]) or str(head["X-Mozilla-Status"]).endswith(tuple("13579bdf"))
-        content = partial(self._content, start, end - start)
-        return Stored(key, f"message {number}", _arrival(stamp), not read, content)
-
-
-def _arrival(stamp: bytes) -> float | None:
-    parts = parsedate_tz(stamp.decode(errors="replace"))
-    return mktime_tz(parts) + _WESTERNMOST_OFFSET if parts and 1970 <= parts[0] < 9000 else None
-
-
-def _also_knowing(messages: list[Stored], cursor: Json) -> Json:
-    """`settled` is the latest arrival among the messages that are no longer remembered one by one."""
-    known = cursor["latest"] + [[message.key, message.arrived or 1] for message in messages]
-    settled = max([cursor["settled"], *(arrived for _, arrived in known[:-REMEMBERED])])
-    return cursor | {"latest": known[-REMEMBERED:], "settled": settled}
-
-
-def _best_guess(messages: list[Stored], cursor: Json) -> tuple[set[str], int]:
-    """The keys that are new by their place or their time, and the number of others that may be."""
-    known = {key for key, _ in cursor["latest"]}
-    anchor = max((place for place, message in enumerate(messages) if message.key in known), default=None)
-
-    def is_new(place: int, message: Stored) -> bool:
-        if not cursor["settled"] or (anchor is not None and place > anchor):
-            return True
-        return message.arrived > cursor["settled"] if message.arrived else anchor is None
-
-    new = {it.key for place, it in enumerate(messages) if it.key not in known and is_new(place, it)}
-    return new, len(messages) - len(new) if anchor is None else 0
+    def _look_around(self) -> list[Beside]:
+        found = on_disk(self._path, self._path.parent, self._config, is_mbox)
+        return [Beside(role, str(path), self._file(path)) for path, role in found.items()]

@@ -7,7 +7,7 @@ from watchbill.adapters.deadlines import time_limit
 from watchbill.adapters.mail.batches import Batch, reading
 from watchbill.adapters.mail.key_sketch import KeySketch
 from watchbill.adapters.mail.maildir_folder import MaildirFolder
-from watchbill.adapters.mail.mbox import Mbox
+from watchbill.adapters.mail.mbox_file import MboxFile, Memory
 from watchbill.adapters.mail.parsing import MAX_MESSAGE_BYTES, UnreadableMail, parse_mail
 from watchbill.values import Failure, MailBatch
 
@@ -20,7 +20,7 @@ def read_everything(path: Path) -> MailBatch:
             raw = file.read(MAX_MESSAGE_BYTES)
         like_mbox = not raw or raw.removeprefix(b"\xef\xbb\xbf").lstrip().startswith(b"From ")
         if like_mbox and path.suffix.lower() != ".eml":
-            return _read_all(Mbox(path))
+            return _read_all(MboxFile(path, Memory(path)))
     try:
         return MailBatch((parse_mail(raw),), {})
     except UnreadableMail as error:
@@ -28,7 +28,7 @@ def read_everything(path: Path) -> MailBatch:
         raise Failure(f"{path} is not mail: {error}.", remedy=remedy) from None
 
 
-def _read_all(mailbox: MaildirFolder | Mbox) -> MailBatch:
+def _read_all(mailbox: MaildirFolder | MboxFile) -> MailBatch:
     messages = mailbox.messages()
     batch = Batch(limit=len(messages))
     batch.take(messages)

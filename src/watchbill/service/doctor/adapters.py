@@ -9,6 +9,7 @@ from difflib import get_close_matches
 from urllib.parse import urlsplit
 
 from watchbill.adapters.deadlines import time_limit
+from watchbill.adapters.mail.mailbox import Mailbox
 from watchbill.adapters.programs import in_thread, resolve
 from watchbill.adapters.secrets import read_secret, redact
 from watchbill.adapters.signatures import keys_of
@@ -68,8 +69,16 @@ class AdapterChecks:
             )
 
     async def _mail(self, name: str) -> str:
-        await in_thread(self._connections.mail(name).probe)
-        return "The inbox can be opened."
+        source, opened = self._connections.mail(name), "The inbox can be opened."
+        await in_thread(source.probe)
+        if not isinstance(source, Mailbox):
+            return opened
+        folders = await in_thread(source.folders)
+        sent, archived = (", ".join(it for role, it in folders if role == use) for use in ("sent", "archive"))
+        archive = f"Archived mail is in {archived}." if archived else "No archive was found."
+        if not sent:
+            return f"{opened} No Sent folder was found: set `sent` to have your own mail followed. {archive}"
+        return f"{opened} Sent mail is in {sent}. {archive}"
 
     async def _calendar(self, name: str) -> str:
         config, now = self._config, wall_clock()

@@ -88,7 +88,7 @@ class ReadResults(BuiltIn):
 
 
 class Draft(_OnMail):
-    """Save a draft reply to the sender of a mail that you were handed. It is never sent."""
+    """Save a draft reply to a mail that you were handed. It is never sent."""
 
     name = "save_draft"
     writes = True
