@@ -41,6 +41,7 @@ def multipart(subtype, *parts):
             "Content-Type: text/plain; format=flowed\n\n> A \n> b \nCan \nyou?\n-- \nBo",
             "> A b\nCan you?\n--\nBo",
         ),
+        (f"{PLAIN}Cafe\u0301", "Caf\xe9"),
         ("Content-Transfer-Encoding: BASE64 \n\nSGk=", "Hi"),
         ("Content-Disposition: attachment\n\nAll there is", "All there is"),
         ("Content-Type: multipart/mixed; boundary=absent\n\nNo parts", "No parts"),
@@ -91,6 +92,12 @@ def test_text_that_follows_the_headers_without_a_gap_stays_text():
     assert parse_mail(b"Subject: Hello\nSee you\nat noon\n\nAna").text == "See you\nat noon\n\nAna"
 
 
+@pytest.mark.parametrize("line_end", ["\r\n", "\r", " \n"])
+def test_a_saved_mail_reads_the_same_whatever_ends_its_lines(line_end):
+    raw = "Subject: Hello\n" + multipart("mixed", f"{PLAIN}One\n\nTwo")
+    assert parse_mail(raw.replace("\n", line_end).encode()).text == "One\n\nTwo"
+
+
 def mail_of(body):
     return parse_mail(f"Subject: Hello\n{body}".encode())
 
@@ -128,7 +135,8 @@ def test_an_enclosed_mail_is_read_but_is_not_the_senders_words(note):
 
 def smime(kind, rest):
     der = bytes.fromhex(f"3080 06092a864886f70d0107{kind} a080 3080 020101 3100 3080 06092a864886f70d010701")
-    return f"Content-Type: application/pkcs7-mime\nContent-Transfer-Encoding: base64\n\n{b64encode(der + rest).decode()}"
+    content = b64encode(der + rest).decode()
+    return f"Content-Type: application/pkcs7-mime\nContent-Transfer-Encoding: base64\n\n{content}"
 
 
 @pytest.mark.parametrize(

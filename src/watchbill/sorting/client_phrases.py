@@ -7,7 +7,7 @@ def _pattern(text: str) -> re.Pattern[str]:
     return re.compile(text, re.IGNORECASE)
 
 
-# "R:" and "I:" are Italian. "VS:" answers in Finnish and forwards in Danish: either way, it is an old subject.
+# "R:" and "I:" are Italian. "VS:" answers in Finnish and forwards in Danish: an old subject either way.
 REPLY_PREFIX = _pattern(
     "re|aw|antw|antwort|sv|vs|r|rif|res|odp|ynt|atb|vá|bls|ats|rép|απ|σχετ|отв|ответ|відп|השב|رد|ตอบกลับ"
     "|回复|回覆|答复|答覆|返信|답장|회신"
@@ -23,10 +23,12 @@ WROTE = _pattern(
 FORWARD_LINE = _pattern(
     "(?:begin )?forwarded message(?: from .*)?|forwarded by .*|(?:anfang der )?weitergeleiteten? nachricht"
     "|message transféré|début du message (?:transféré|réexpédié)|(?:inicio del )?mensaje reenviado"
-    "|(?:início da )?mensagem (?:re)?encaminhada|(?:inizio )?messaggio inoltrato|(?:begin )?doorgestuurd bericht"
+    "|(?:início da )?mensagem (?:re)?encaminhada|(?:inizio )?messaggio inoltrato"
+    "|(?:begin )?doorgestuurd bericht"
     "|vidarebefordrat (?:meddelande|mejl|brev)|videresendt (?:meddelelse|melding|mail)|välitetty viesti"
     "|wiadomość przekazana(?: dalej)?|přeposlaná zpráva|пересылаемое сообщение|пересланное сообщение"
-    "|начало переадресованного сообщения|転送されたメッセージ|転送メッセージ|转发的?邮件|轉寄的?郵件|전달된 메시지"
+    "|начало переадресованного сообщения|転送されたメッセージ|転送メッセージ|转发的?邮件"
+    "|轉寄的?郵件|전달된 메시지"
 )
 ORIGINAL_LINE = _pattern(
     "original (?:message|appointment|e-?mail)|reply message|ursprüngliche nachricht|original-?nachricht"
@@ -65,8 +67,9 @@ SENT_FROM_DEVICE = _pattern(
     r"|enviado (?:desde|do|de)|inviato da(?:l)?|verstuurd vanaf|verzonden (?:vanaf|met|vanuit)|skickat från"
     r"|sendt fra|lähetetty|wysłane z|odesláno z|отправлено [сиз]{1,2}) (?:[\w-]+ ){0,3}"
     rf"(?:{_DEVICES})\w*(?: [\w-]+){{0,3}}\.?"
-    r"|(?:get |obtener |obter o |télécharger |scarica )?outlook (?:for|für|pour|para|per|voor) (?:ios|android)"
-    r"(?: \w+)?|iphoneから送信|发自我的 ?iphone|從我的 ?iphone ?傳送|나의 iphone에서 보냄)(?: ?<\S+>)?"
+    r"|(?:get |obtener |obter o |télécharger |scarica )?outlook (?:for|für|pour|para|per|voor) "
+    r"(?:ios|android)(?: \w+)?"
+    r"|iphoneから送信|发自我的 ?iphone|從我的 ?iphone ?傳送|나의 iphone에서 보냄)(?: ?<\S+>)?"
 )
 FOOTER = _pattern(
     r"confidentiality notice|you received this message because you are subscribed"

@@ -143,7 +143,7 @@ def _attribution_ending_at(lines: list[str], index: int) -> int:
         if len(words) >= _LONGEST_CLIENT_LINE or "?" in words:
             break
         wrote, address = phrases.WROTE.search(words), _ADDRESS.search(words)
-        # With no ">" to follow, all the rest is dropped, so that takes more than a person's "In 2025 he wrote:".
+        # With no ">" below, all the rest is dropped, so a person's "In 2025 he wrote:" is not enough.
         sure = (wrote or address) if before_quotation else wrote and (address or _TIME.search(words))
         if sure and _DATE.search(first):
             return length

@@ -3,6 +3,7 @@
 import binascii
 import codecs
 import re
+import unicodedata
 from contextlib import suppress
 from itertools import groupby
 
@@ -46,7 +47,14 @@ def with_words_decoded(header: str) -> str:
 
 def without_padding(text: str) -> str:
     """Bulk mail fills an inbox's preview with invisible characters, which would fill any excerpt too."""
-    return _PADDING.sub(_unpadded, text)
+    return _composed(_PADDING.sub(_unpadded, text))
+
+
+def _composed(text: str) -> str:
+    """macOS writes accents apart from their letters. In pieces, since a long run of them is slow."""
+    return re.sub(
+        r"(?s).{1,500}[\u0300-\u036f\u3099\u309a]{0,9}", lambda it: unicodedata.normalize("NFC", it[0]), text
+    )
 
 
 def _unpadded(found: re.Match[str]) -> str:

@@ -42,7 +42,7 @@ def read_html(html: str) -> Shown:
 
 
 class _Reader:
-    """Takes the parser's events, so no tree is built. Cells are read in turn, since tables are mostly layout."""
+    """Takes the parser's events, so no tree is built. Cells are read in turn: most tables are layout."""
 
     def __init__(self) -> None:
         self.lines: list[str] = []

@@ -81,6 +81,10 @@ def _shortened(name: str, value: str) -> str:
 
 def _with_tidy_headers(raw: bytes) -> bytes:
     """The parser takes the first untidy line for the start of the text, and misses the headers after it."""
+    if b"\n" not in raw:
+        raw = raw.replace(b"\r", b"\n")
+    if not re.search(rb"\n\r?\n", raw):  # Copied from a terminal, which pads even the empty lines.
+        raw = b"\n".join(line.rstrip() for line in raw.split(b"\n"))
     head, *rest = re.split(rb"(\n\r?\n)", raw.removeprefix(b"\xef\xbb\xbf").lstrip(), maxsplit=1)
     head = re.sub(rb"(?m)^([\w-]+)[ \t]+:", rb"\1:", head)
     last = max((it.start() for it in _TELLING_HEADER.finditer(head)), default=0)
