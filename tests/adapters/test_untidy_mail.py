@@ -42,6 +42,8 @@ def multipart(subtype, *parts):
             "> A b\nCan you?\n--\nBo",
         ),
         (f"{PLAIN}Cafe\u0301", "Caf\xe9"),
+        ("Content-Transfer-Encoding: quoted-printable\n\nover= \ndue", "overdue"),
+        ("Content-Type: text/plain; format=flowed\n\nOne \n\nTwo", "One\n\nTwo"),
         ("Content-Transfer-Encoding: BASE64 \n\nSGk=", "Hi"),
         ("Content-Disposition: attachment\n\nAll there is", "All there is"),
         ("Content-Type: multipart/mixed; boundary=absent\n\nNo parts", "No parts"),

@@ -127,7 +127,7 @@ def _unflowed(text: str, delete_space: bool) -> str:
     for line in text.splitlines():
         marks = line[: len(line) - len(line.lstrip(">"))]
         words = line[len(marks) :].removeprefix(" ")
-        if marks != open_marks or words == "-- ":
+        if marks != open_marks or words in {"-- ", ""}:
             pieces.append(f"\n{marks} " if marks else "\n")
         flows = words.endswith(" ") and words != "-- " and not words.isspace()
         pieces.append(words[:-1] if flows and delete_space else words)

@@ -26,6 +26,14 @@ class Part(Message):
     depth = 0
     _numbers: Iterator[int] | None = None
 
+    def set_payload(self, payload: Any, charset: Any = None) -> None:
+        if (
+            isinstance(payload, str)
+            and self.get("content-transfer-encoding", "").lower() == "quoted-printable"
+        ):
+            payload = re.sub(r"=[ \t]+(?=\r?\n)", "=", payload)  # A gateway may pad lines (RFC 2045, 6.7).
+        super().set_payload(payload, charset)
+
     def attach(self, payload: Any) -> None:
         # The parser tries each line against every open boundary.
         payload.depth = self.depth + 1
