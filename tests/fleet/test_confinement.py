@@ -62,6 +62,7 @@ def test_every_effect_is_classified():
         ("tools.t.command", '[tools.t]\ncommand = ["true"]'),
         ("tools.t.call", '[tools.t]\ncall = "a:b"'),
         ("mail.m.maildir", '[mail.m]\nmaildir = "Mail"'),
+        ("mail.m.mbox", '[mail.m]\nsent = "../Sent"\narchive = "../Archive"\nmbox = "Mail"'),
         ("mail.m.mbox", '[mail.m]\nmbox = "mbox"'),
         ("mail.m.token_command", '[mail.m]\nimap = "imaps://example.com"\ntoken_command = ["true"]'),
         ("mail.m.ca_file", '[mail.m]\nimap = "imaps://example.com"\nca_file = "ca.pem"'),

@@ -47,7 +47,8 @@ def compose_reply(mail: Mail, original: bytes, body: str, author: str) -> bytes:
 def _recipients(mail: Mail, author: str) -> tuple[list[str], list[str]]:
     """Those for To and for Cc."""
     if is_sent(mail) or is_mine(mail.sender, [author]):
-        others = [it for it in dict.fromkeys(mail.to + mail.cc) if not is_mine(it, [author, mail.sender])]
+        own = [re.sub(r"\+[^@]*", "", address) for address in (author, mail.sender)]
+        others = [it for it in dict.fromkeys(mail.to + mail.cc) if not is_mine(it, own)]
         to = [it for it in others if it in mail.to] or others
         # A web form writes from the person to the person, and names who filled it in as Reply-To.
         if others or not (mail.to or mail.cc):

@@ -60,7 +60,7 @@ class Visit:
 
     @cached_property
     def _others(self) -> list[Beside]:
-        return sorted(self._look_around(), key=lambda other: other.role != "sent")
+        return sorted(self._look_around(), key=lambda other: (other.role != "sent", other.name))
 
     def _by_tag(self, *roles: Role) -> dict[str, Folder]:
         return {"": self._inbox} | {it.tag: it.folder for it in self._others if it.role in roles}
