@@ -26,6 +26,14 @@ class Part(Message):
     depth = 0
     _numbers: Iterator[int] | None = None
 
+    def set_payload(self, payload: Any, charset: Any = None) -> None:
+        if (
+            isinstance(payload, str)
+            and self.get("content-transfer-encoding", "").lower() == "quoted-printable"
+        ):
+            payload = re.sub(r"=[ \t]+(?=\r?\n)", "=", payload)  # A gateway may pad lines (RFC 2045, 6.7).
+        super().set_payload(payload, charset)
+
     def attach(self, payload: Any) -> None:
         # The parser tries each line against every open boundary.
         payload.depth = self.depth + 1
@@ -81,6 +89,10 @@ def _shortened(name: str, value: str) -> str:
 
 def _with_tidy_headers(raw: bytes) -> bytes:
     """The parser takes the first untidy line for the start of the text, and misses the headers after it."""
+    if b"\n" not in raw:
+        raw = raw.replace(b"\r", b"\n")
+    if not re.search(rb"\n\r?\n", raw):  # Copied from a terminal, which pads even the empty lines.
+        raw = b"\n".join(line.rstrip() for line in raw.split(b"\n"))
     head, *rest = re.split(rb"(\n\r?\n)", raw.removeprefix(b"\xef\xbb\xbf").lstrip(), maxsplit=1)
     head = re.sub(rb"(?m)^([\w-]+)[ \t]+:", rb"\1:", head)
     last = max((it.start() for it in _TELLING_HEADER.finditer(head)), default=0)
