@@ -53,9 +53,9 @@ def test_a_time_on_another_day_names_it(start, end, shown):
 
 def test_a_far_day_is_read_with_the_service_down_and_an_unreadable_calendar_is_named(home):
     (home / "watchbill.toml").write_text(f'{CONFIG}[calendars.lost]\nics = "lost.ics"\n')
-    shown = watchbill(home, "brief", "--day", "2040-03-06").out
+    shown = watchbill(home, "brief", "--day", "2040-03-06").stdout
     assert "Mon 22:00–06:30" in shown and "Night train and Breakfast clash at 06:00" in shown
-    empty = watchbill(home, "brief", "--day", "2040-04-01").out
+    empty = watchbill(home, "brief", "--day", "2040-04-01").stdout
     assert "lost cannot be read" in empty and "Not known" in empty and "No meetings" not in empty
 
 

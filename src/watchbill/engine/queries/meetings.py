@@ -122,9 +122,8 @@ def place_and_link(copies: Sequence[KeptMeeting]) -> tuple[str, str]:
 
 def message(view: View, kept: KeptMeeting, kind: str, prep: str) -> tuple[str, str]:
     """The title and the text of a reminder or a prep."""
-    title = (
-        f"{kept.content.title if kept.content else 'A meeting'} at {kept.start.astimezone(view.zone):%H:%M}"
-    )
+    name = kept.content.title if kept.content else "A meeting"
+    title = f"{name} at {kept.start.astimezone(view.zone):%H:%M}"
     lines = [title, prep, *place_and_link([kept, *copies_of(view, kept)])]
     return f"{kind.capitalize()}: {title}", "\n".join(dict.fromkeys(filter(None, lines)))
 
