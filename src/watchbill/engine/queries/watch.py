@@ -50,7 +50,7 @@ def unread_kinds(view: View, watch: Routine) -> list[str]:
     reader, sources = view.reader_of(watch.id), view.tables.sources.values()
     failing = (each.source for each in sources if each.failures and each.reader == reader)
     names = {*awaiting_check(view, watch), *failing} & {*view.sources_of(watch)}
-    tables = {"mail": view.config.mail, "calendar": view.config.calendars}
+    tables = {"mail": set(view.config.mail), "calendar": set(view.config.calendars)}
     return [kind for kind, table in tables.items() if not names.isdisjoint(table)]
 
 
