@@ -43,7 +43,7 @@ def missing_method(adapter: object, protocol: type[Any]) -> str:
 
 
 def _mail(source: MailSource) -> MailSource:
-    methods = {
+    methods: dict[str, object] = {
         "probe": source.probe,
         "read": _giving(_batch, source.read),
         "recall": _giving(_mails, source.recall),
