@@ -17,6 +17,8 @@ from watchbill.times import wording
 from watchbill.values import Json
 
 MAX_THREAD_LINES, MAX_UNHANDLED = 200, 5
+DAYS_LINKED = 7
+"""Each day reads the calendars, so a program that follows every link must come to an end."""
 
 
 async def not_found(_: Request) -> Response:
@@ -28,9 +30,9 @@ async def _brief(visit: Visit) -> Response:
         return go_to("/routines")
     brief, cards = await visit.ask("brief", visit.field("day") or None), []
     if brief["day"] != brief["today"]:
-        return await visit.show(
-            "day", brief=brief, next_day=date.fromisoformat(brief["day"]) + timedelta(days=1)
-        )
+        day, today = date.fromisoformat(brief["day"]), date.fromisoformat(brief["today"])
+        has_next = (day - today).days < DAYS_LINKED
+        return await visit.show("day", brief=brief, has_next=has_next, next_day=day + timedelta(days=1))
     if brief["thread"] and brief["your_day"]:
         with suppress(NotFound):
             cards = await visit.ask("thread", brief["thread"])
