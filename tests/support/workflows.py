@@ -44,6 +44,11 @@ def chart_file(folder, text, name="flow.yaml"):
     return str(folder / name)
 
 
+def edit(home, folder, text, name="next.yaml"):
+    home.do("reconfigure", config={"routines": {"job": {"workflow": chart_file(folder, text, name)}}})
+    home.advance("1m")
+
+
 def instance_states(home):
     return [
         run.get("chart_state", run["state"]) for run in home.status()["runs"] if run["kind"] == "workflow"

@@ -3,7 +3,7 @@
 import pytest
 
 from tests.support.events import emit, event_states, instances, problem_ids, repair, states, stored_events
-from tests.support.workflows import chart_file, flow_home, told
+from tests.support.workflows import chart_file, edit, flow_home, told
 from watchbill.engine.inputs import Emit, Prune, RunNow
 from watchbill.errors import ConfigError, InputError, NotFound, Refused
 
@@ -33,13 +33,6 @@ def dunning(tmp_path):
         return flow_home(chart_file(tmp_path, DUNNING), *replies, config={"limits": limits or {}}, **keys)
 
     return home
-
-
-def edit(home, tmp_path, text):
-    home.do(
-        "reconfigure", config={"routines": {"job": {"workflow": chart_file(tmp_path, text, "next.yaml")}}}
-    )
-    home.advance("1m")
 
 
 def invoices(home, *ids, then="1m"):

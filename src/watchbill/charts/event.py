@@ -40,6 +40,7 @@ class EventChart(BuiltInChart):
 
     held.to(handled, event="event_heard", cond="has_key", on="note_instance")
     held.to(None, event="event_heard", on="note_instance")
+    held.to(unhandled, event="event_unread", cond="has_key", on="note_unread")
     held.to(handled, event="review", unless=["has_key", "still_owed"])
     held.to(None, event="timer", cond="key_in_use", on="keep_longer")
     held.to(unhandled, event="timer", on="note_no_instance")
@@ -99,7 +100,7 @@ class EventChart(BuiltInChart):
         **dict.fromkeys(
             (
                 *("note_overflow", "note_no_listener", "note_missing_key", "note_failed_check"),
-                *("note_ending", "note_no_instance", "note_never_heard"),
+                *("note_ending", "note_no_instance", "note_never_heard", "note_unread"),
             ),
             does("Notes the reason."),
         ),

@@ -51,7 +51,7 @@ WORKFLOW_ACTIONS = {
     "leave a state": stores("Ends the state's steps.", "leave"),
     "take an outsider's event": stores("Confines the instance's run.", "heard_outsider"),
     "take held events": stores(
-        "Takes those that it listens for, oldest first, before any step starts.", "event_heard"
+        "Takes those that it listens for, oldest first, before any step starts.", "event_heard event_unread"
     ),
     "be moved by hand": stores("Ends its steps. No exit or entry action runs.", "leave instance_moved"),
     "follow a rename": stores("Takes its states' new names.", "renamed"),
@@ -147,6 +147,7 @@ WIRING = {
     "events_used": route("A check or a beat took the waiting events, with no run.", to("event", "waiting")),
     "signal": route("An event is held for instances.", to(WORKFLOW, "meant")),
     "event_heard": route("An instance has had an event.", to("event")),
+    "event_unread": route("An instance's guard could not read an event.", to("event")),
     "replay": given("The person wants an unhandled event tried again.", to("event")),
     "drop_event": given("The person dropped an event.", to("event")),
     "events_crowded": route("The oldest unhandled event has to go.", to("event", "named", "crowded")),

@@ -96,6 +96,8 @@ def one_per_routine(view: View, triggered: Triggered) -> Iterator[NamedEvent]:
         or (triggered.key and routine not in view.listeners.get(name, ()))
     ]
     listeners = [routine for routine in view.listeners.get(name, ()) if _listens(view, routine, name)]
+    if triggered.key and followers:
+        followers = _meant_by_key(view, triggered, followers, listeners)
     for routine, starts in (*((each, False) for each in followers), *((each, True) for each in listeners)):
         own_start = (
             not starts
@@ -105,6 +107,18 @@ def one_per_routine(view: View, triggered: Triggered) -> Iterator[NamedEvent]:
         )
         if not own_start:
             yield _copy(view, triggered, routine, starts)
+
+
+def _meant_by_key(view: View, triggered: Triggered, followers: list[str], listeners: list[str]) -> list[str]:
+    """A `*` alone is no reason to wait for an instance with that key, if another routine is meant."""
+    meant = [
+        routine
+        for routine in followers
+        if routine not in view.workflows
+        or not view.workflows[routine].hears_only_as_any(triggered.event)
+        or is_taken(view, routine, triggered.key)
+    ]
+    return meant if meant or listeners else followers
 
 
 def _copy(view: View, triggered: Triggered, routine: str, starts: bool) -> NamedEvent:
@@ -238,7 +252,7 @@ def still_owed(view: View, event: NamedEvent, _: Event) -> bool:
     starts = view.tables.first("events_waiting", event.routine)
     earlier_start = bool(starts) and starts[0].number < event.number
     return earlier_start or any(
-        each.behind_since < event.number for each in view.tables.group("behind", event.routine)
+        each.behind_since < event.number for each in view.tables.members("behind", event.routine)
     )
 
 
@@ -324,6 +338,10 @@ def note_no_instance(view: View, event: NamedEvent, _: Event) -> None:
 
 def note_never_heard(view: View, event: NamedEvent, _: Event) -> None:
     event.reason = f"The instance {event.key} ended without having listened for it."
+
+
+def note_unread(view: View, event: NamedEvent, unread: events.EventUnread) -> None:
+    event.reason = f"The instance {event.key} could not read its data: {unread.cause}"
 
 
 def list_as_problem(view: View, event: NamedEvent, _: Event) -> Outputs:

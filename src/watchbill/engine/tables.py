@@ -40,7 +40,7 @@ class Tables:
         self.to_retime: dict[Key, None] = {}
         """Documents whose next moment may have changed."""
 
-        def load(kind: type[Kept]) -> dict[str, Kept]:
+        def load(kind: type[Kept], order: Callable[[Kept], Any] | None = None) -> dict[str, Kept]:
             stored = snapshot.tables.get(kind.table, {})
             take = stored.pop if use_up else stored.__getitem__
             try:
@@ -52,6 +52,8 @@ class Tables:
                     f"The stored table {kind.table} is damaged at {detail['loc']}: {detail['msg']}. "
                     "The state was left as it is. Restore it from a backup."
                 ) from None
+            if order:
+                table = {each.id: each for each in sorted(table.values(), key=order)}
             self.by_name[kind.table] = table
             return table
 
@@ -68,7 +70,7 @@ class Tables:
         self.instances = load(state.Instance)
         self.live_steps = load(state.LiveStep)
         self.failed_instances = load(state.FailedInstance)
-        self.named_events = load(state.NamedEvent)
+        self.named_events = load(state.NamedEvent, lambda event: event.number)
         self.requests = load(state.Request)
         self.deliveries = load(state.Delivery)
         self.notes = load(state.Note)
@@ -82,9 +84,7 @@ class Tables:
         self.failed_threads = load(state.FailedThread)
         self.streaks = load(state.Streak)
         self.problems = load(state.Problem)
-        self.seen_events = self.by_name["seen_events"] = dict(
-            sorted(load(state.SeenEvent).items(), key=lambda item: item[1].at)
-        )
+        self.seen_events = load(state.SeenEvent, lambda seen: seen.at)
         self._groups: defaultdict[str, dict[str | None, dict[str, Any]]] = defaultdict(dict)
         self._listed: defaultdict[str, dict[str, tuple[Group, ...]]] = defaultdict(dict)
         """Table → id → the groups that list the document."""

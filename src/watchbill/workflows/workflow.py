@@ -9,7 +9,7 @@ from watchbill.charts.stepping import REGIONS, Stepper
 from watchbill.spelling import suggestion
 from watchbill.values import Json
 from watchbill.workflows.actions import Block
-from watchbill.workflows.naming import closest, hears, label_of
+from watchbill.workflows.naming import ANY, closest, hears, label_of
 from watchbill.workflows.plans import Part, plan_of
 from watchbill.workflows.scope import Evaluate
 from watchbill.workflows.steps import Step
@@ -141,6 +141,9 @@ class Workflow:
     def may_hear(self, event: str) -> bool:
         """Whether any of its states has a transition for this outside event."""
         return hears(self._outside, event)
+
+    def hears_only_as_any(self, event: str) -> bool:
+        return closest(self._outside, event) == ANY
 
     @cached_property
     def _outside(self) -> frozenset[str]:

@@ -220,6 +220,8 @@ class Instance(Document):
     key: str = ""
     behind_since: int | None = None
     """It has yet to get the events for all instances that came after the one with this number."""
+    turned_down_until: InMemory[int] = in_memory(int)
+    """Of those, its guards have seen the ones up to this number since it last moved."""
     rounds: dict[str, int] = field(default_factory=dict)
     """Of the event that last moved it, until it waits for a time or a person."""
     data: Json = field(default_factory=dict)

@@ -39,8 +39,8 @@ class Rested(Event): ...
 class SendDue(Event): ...
 
 
-class _Unreadable(Failure):
-    """A guard failed on an outside event's data."""
+class Unreadable(Failure):
+    """A guard failed on an outside event's data, so the event is not meant for this instance."""
 
 
 def next_send(instance: Instance) -> datetime | None:
@@ -53,6 +53,8 @@ class Reaction:
 
     def __init__(self, view: View, instance: Instance, workflow: Workflow) -> None:
         self.view, self.instance, self.workflow, self.stepper = view, instance, workflow, workflow.stepper
+        self.moved = False
+        """Whether it has taken a transition."""
 
     def begin(self, trigger: Any) -> Outputs:
         start = self.stepper.start
@@ -73,16 +75,14 @@ class Reaction:
         yield from self._rest()
 
     def hear(self, name: str, data: Any) -> Moved:
-        """An outside event. If it leads to no transition, nothing changes, and there is no `Rested`."""
+        """An outside event. If it leads to no transition, nothing changes, and there is no `Rested`.
+
+        Raises Unreadable.
+        """
         if not self.workflow.listens_in(self.instance.state, name):
             return False
         self._open(event := ChartEvent(name, "external", data))
-        try:
-            step = self._decide(event, {"event": data}, from_outside=True)
-        except _Unreadable as failure:  # Then it is not meant for this instance.
-            yield Record("event_unread", {"event": name, "cause": failure.cause})
-            return False
-        if step:
+        if step := self._decide(event, {"event": data}, from_outside=True):
             yield from self._take(step, name, {"event": data})
         if (step or self.scope.raised) and ((yield from self._settle()) or step):
             self.instance.steps_without_pause = 0
@@ -111,9 +111,6 @@ class Reaction:
             raise Failure(f"No transition took {step.ending}.", remedy="Add one without a guard.")
         yield from self._rest()
 
-    def send_at(self) -> datetime | None:
-        return next_send(self.instance)
-
     def take_due_send(self) -> Outputs:
         """The first of the events that it has sent to itself. One that no transition takes is dropped."""
         instance, memory = self.instance, self.instance.memory
@@ -130,8 +127,13 @@ class Reaction:
             instance.steps_without_pause = 0
         self._open(event := ChartEvent(sent.event, "external", sent.data, sent.id, from_itself=True))
         self.scope.since = sent.due
-        yield from self._offer(event)
-        yield from self._settle()
+        try:
+            yield from self._offer(event)
+            yield from self._settle()
+        except Failure:
+            if not self.moved:  # It stays for the repair.
+                memory.sent.insert(0, sent)
+            raise
         yield from self._rest()
 
     # From one rest to the next
@@ -193,6 +195,7 @@ class Reaction:
                 if not (memory.sent and memory.sent[0].due <= self.view.now):
                     memory.streak = 0
                 instance.memory = None if memory == _NOTHING else memory
+            instance.turned_down_until = 0
             yield Rested()
         elif instance.state == FAILED:
             raise Failure(str(instance.data.get("error") or "The chart led here."))
@@ -237,7 +240,7 @@ class Reaction:
             return attempt(workflow.as_written(guard), lambda it: bool(workflow.guards[guard](it)), scope)
         except (ChartError, Overworked) as error:
             if from_outside and scope.event_read:
-                raise _Unreadable(error.cause) from None
+                raise Unreadable(error.cause) from None
             if isinstance(error, Overworked):
                 raise
             # Or an eventless transition's guard would raise it anew after each try to handle it.
@@ -247,7 +250,7 @@ class Reaction:
             return guard in workflow.negated
 
     def _take(self, step: stepping.Step, event: str, more: Json) -> Outputs:
-        before = self.instance.state
+        before, self.moved = self.instance.state, True
         yield Taken(step.state, True, True, self.workflow.chart.title, event, step.moves, step.guards)
         self.instance.data = self._data_with(more)
         self._faulty.clear()
