@@ -84,6 +84,11 @@ class Stepper:
                 return self._learn(state, event, ask)
         return node  # type: ignore[return-value]
 
+    def entry_into(self, state: str) -> Step:
+        """The start that the chart would have if that were its initial state."""
+        with self._lock:
+            return Stepper(self.chart, [self._states[name] for name in state.split(REGIONS)]).start
+
     def is_final(self, state: str) -> bool:
         found = self._states.get(state)
         return bool(found and found.final and found.parent is None)

@@ -53,7 +53,7 @@ WORKFLOW_ACTIONS = {
     "take held events": stores(
         "Takes those that it listens for, oldest first, before any step starts.", "event_heard event_unread"
     ),
-    "be moved by hand": stores("Ends its steps. No exit or entry action runs.", "leave instance_moved"),
+    "be moved by hand": stores("Ends its steps, and runs the exit and entry actions.", "leave instance_moved"),
     "follow a rename": stores("Takes its states' new names.", "renamed"),
     "come to rest": stores(
         "Starts the steps of its active states, up to `limits.max_workflow_steps` without a pause.",

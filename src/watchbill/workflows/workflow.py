@@ -1,6 +1,6 @@
 """A user's statechart, checked and ready to be stepped like a built-in one."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -102,6 +102,18 @@ class Workflow:
         if step not in self._plans:
             self._plans[step] = plan_of(step, self.names_in(state), self.parts, self.nodes)
         return self._plans[step]
+
+    def plan_move(self, before: str, after: str) -> list[Part]:
+        """For a move by hand. It leaves and enters all but the outer states that the two have in common."""
+        known = REGIONS.join(name for name in before.split(REGIONS) if name in self.nodes)
+        active = self.names_in("" if self.stepper.is_final(known) else known)
+        staying = active & self.names_in(after) - set(after.split(REGIONS))
+        leaving = [self.nodes[name] for name in reversed(self.nodes) if name in active - staying]
+        exits = {part.exits: mark for mark, part in self.parts.items()}
+        kept = {mark for mark, part in self.parts.items() if part.enters and part.enters.name in staying}
+        entry = self.stepper.entry_into(after)
+        actions = (*(exits[node] for node in leaving), *(each for each in entry.actions if each not in kept))
+        return plan_of(replace(entry, actions=actions), active, self.parts, self.nodes)
 
     def event_for(self, name: str) -> str | None:
         """What to give the stepper. It remembers each case, and the names of events have no bound."""

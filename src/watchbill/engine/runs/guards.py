@@ -375,11 +375,11 @@ def routine_deleted(view: View, run: Run, _: Event) -> bool:
 
 
 def state_edited_away(view: View, run: Run, _: Event) -> bool:
-    spec, state, steps = spec_of(view, run), view.tables.instances[run.id].state, view.tables.steps_of(run.id)
-    workflow = spec and spec.workflow
+    spec, instance, steps = spec_of(view, run), view.tables.instances[run.id], view.tables.steps_of(run.id)
+    workflow, state = spec and spec.workflow, instance.state
     return not (
         workflow
-        and workflow.can_stand_in(state)
+        and (instance.moved_from or workflow.can_stand_in(state))  # A move may lead to a final state.
         and all(workflow.step(step.node, step.kind) for step in steps)
         and {step.node for step in steps} <= {node.name for node in workflow.active(state)}
     )

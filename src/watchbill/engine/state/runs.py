@@ -231,6 +231,8 @@ class Instance(Document):
     steps_started: int = 0
     steps_without_pause: int = 0
     memory: Memory | None = None
+    moved_from: InMemory[str | None] = in_memory()
+    """From a move by hand until its exit and entry actions run, in the same tick."""
 
     def groups(self) -> tuple[Group, ...]:
         groups: list[Group] = [("instances_of", self.routine)]

@@ -127,6 +127,7 @@ def _react(view: View, instance: Instance, workflow: Workflow, event: Event) -> 
 def _move(view: View, instance: Instance, state: str) -> Outputs:
     workflow = view.workflows[instance.routine]
     moves = tuple((instance.state, each) for each in state.split(REGIONS))
+    instance.moved_from = instance.state
     yield Taken(state, True, True, workflow.chart.title, "moved by hand", moves, {})
     instance.begun, instance.steps_without_pause = [], 0
     nodes = dict.fromkeys(step.node for step in view.tables.steps_of(instance.id))

@@ -62,7 +62,7 @@ class Reaction:
         yield Taken(start.state, True, True, self.workflow.chart.title, "start", start.moves, {})
         self.instance.data = self._data_with({"trigger": trigger})
         yield from self._perform(self.workflow.bindings)
-        yield from self._carry_out("", start)
+        yield from self._carry_out(self.workflow.plan("", start))
         yield from self._settle()
         yield from self._rest()
 
@@ -71,6 +71,9 @@ class Reaction:
         self._open(ChartEvent("", "platform", self.instance.data.get("event")))
         yield Taken(self.instance.state)
         self.instance.data = self._data_with({})
+        if before := self.instance.moved_from:
+            self.instance.moved_from = None
+            yield from self._carry_out(self.workflow.plan_move(before, self.instance.state))
         yield from self._settle()
         yield from self._rest()
 
@@ -257,11 +260,11 @@ class Reaction:
         if step.history:
             self.instance.memory = memory = self.scope.remembered()
             memory.history |= step.history
-        yield from self._carry_out(before, step)
+        yield from self._carry_out(self.workflow.plan(before, step))
 
-    def _carry_out(self, before: str, step: stepping.Step) -> Outputs:
+    def _carry_out(self, plan: list[Part]) -> Outputs:
         instance = self.instance
-        for part in self.workflow.plan(before, step):
+        for part in plan:
             self.scope.active = part.active
             if part.bindings and part.enters:
                 bound = self.scope.remembered().bound
