@@ -28,9 +28,12 @@ class StepChart(BuiltInChart):
     live.new.to(live.due, event="start_step", on="note_start")
 
     live.working.to(cancelled, event="ended", cond="work_stopped", on="stop_instance")
+    live.working.to(live.due, event="ended", cond="results_too_big", on=["end_as_too_big", "stop_work"])
+    live.working.to(None, event="ended", cond=["work_succeeded", "items_left", "stranded"], on="take_result")
     live.working.to(
         None, event="ended", cond=["work_succeeded", "items_left"], on=["take_result", "start_work"]
     )
+    live.working.to(None, event="unstranded", cond="items_wait", on="start_work")
     live.working.to(live.due, event="ended", cond="work_succeeded", on=["take_result", "end_as_done"])
     live.working.to(live.due, event="ended", on=["end_as_failed", "stop_work"])
     live.working.to(live.due, event="child_refused", on=["end_as_failed", "stop_work"])
@@ -53,6 +56,9 @@ class StepChart(BuiltInChart):
         "is_emit": "it raises an event",
         "list_empty": "it works through a list, which was empty",
         "items_left": "other items of its list were not done yet",
+        "items_wait": "items of its list had not been started",
+        "results_too_big": "its list's results so far were more than an instance's data can hold",
+        "stranded": "its instance was stranded",
         "is_question": "it asks the person",
         "is_notice": "it tells the person",
         "work_stopped": "its run was stopped",
@@ -74,6 +80,7 @@ class StepChart(BuiltInChart):
         "stop_instance": does("Stops the instance too.", "stop"),
         "end_as_done": stores("Ends as done, with the answer, or the list of them, as data."),
         "end_as_failed": stores("Ends as failed, with the cause as the error."),
+        "end_as_too_big": stores("Ends as failed, and says so in the error."),
         "end_as_decided": stores("Ends in the person's decision, with their words as data."),
         "end_as_denied": stores('Ends in "denied".'),
         "hand_in": stores("Hands its ending to the instance.", "step_ended"),

@@ -229,6 +229,7 @@ WIRING = {
     "unstranded": route(
         "An instance's state is back in its workflow.",
         to(WORKFLOW),
+        to("workflow-step", "of_instance"),
         to("workflow-step", "of_instance", RETIME),
     ),
     # Messages and problems

@@ -281,6 +281,8 @@ class LiveStep(Document):
     """Its unfinished runs, each with the place of its item."""
     results: list[Any] = field(default_factory=list)
     """One for each run that it has started."""
+    size: int | None = None
+    """Of a list's results, in characters."""
 
     def groups(self) -> tuple[Group, ...]:
         return (("steps_of", self.instance),)

@@ -72,11 +72,8 @@ def next_work(view: View, live: LiveStep) -> list[Launch]:
     workflow = view.workflows.get(run.routine or "")
     if not (step := workflow.step(live.node, live.kind) if workflow else None):
         raise Failure("Its workflow no longer has this step.", remedy="Put it back, and retry.")
-    due = (
-        [{}]
-        if live.items is None
-        else [{"item": item} for item in live.items[len(live.results) :][: step.at_once - len(live.runs)]]
-    )
+    first, room = len(live.results), max(step.at_once - len(live.runs), 0)  # An edit can lower `at_once`.
+    due = [{}] if live.items is None else [{"item": item} for item in live.items[first : first + room]]
     launches = [_launch(view, run, live, step, data, own) for own in due]
     keys = [launch.document.work.key for launch in launches if step.kind == "workflow"]
     if any(key and (keys.count(key) > 1 or is_taken(view, step.content, key)) for key in keys):

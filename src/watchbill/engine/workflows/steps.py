@@ -14,7 +14,7 @@ from watchbill.engine.state import LiveStep, Request
 from watchbill.engine.view import View
 from watchbill.engine.workflows.starting import ChildRefusal, next_work
 from watchbill.values import Failure, Json, MessageKind, nesting_of
-from watchbill.workflows.data import MAX_NESTING
+from watchbill.workflows.data import MAX_BYTES, MAX_NESTING
 from watchbill.workflows.steps import QUESTIONS, WORK
 
 _ENDINGS = {"approve": "approved", "answer": "answered", "deny": "denied"}
@@ -73,8 +73,20 @@ def list_empty(view: View, step: LiveStep, _: Event) -> bool:
     return step.items == []
 
 
-def items_left(view: View, step: LiveStep, _: Event) -> bool:
-    return len(step.runs) > 1 or len(step.results) < len(step.items or ())
+def items_left(view: View, step: LiveStep, event: Event) -> bool:
+    return len(step.runs) > 1 or items_wait(view, step, event)
+
+
+def items_wait(view: View, step: LiveStep, _: Event) -> bool:
+    return len(step.results) < len(step.items or ())
+
+
+def results_too_big(view: View, step: LiveStep, _: Event) -> bool:
+    return (step.size or 0) > MAX_BYTES
+
+
+def stranded(view: View, step: LiveStep, _: Event) -> bool:
+    return view.tables.runs[step.instance].state == "stranded"
 
 
 def is_question(view: View, step: LiveStep, _: Event) -> bool:
@@ -121,9 +133,10 @@ def start_work(view: View, step: LiveStep, _: Event) -> Outputs:
 
 def take_result(view: View, step: LiveStep, ended: Ended) -> None:
     run = ended.run
-    step.results[step.runs.pop(run.id)] = (
-        run.ending.value if step.kind == "workflow" else _result_of(run.ending.text or "")
-    )
+    result = run.ending.value if step.kind == "workflow" else _result_of(run.ending.text or "")
+    step.results[step.runs.pop(run.id)] = result
+    if step.items:
+        step.size = (step.size or 0) + len(json.dumps(result, ensure_ascii=False))
 
 
 def raise_event(view: View, step: LiveStep, start: StartStep) -> Outputs:
@@ -163,6 +176,11 @@ def end_as_done(view: View, step: LiveStep, _: Event) -> None:
 def end_as_failed(view: View, step: LiveStep, event: Ended | ChildRefused) -> None:
     failure = event.run.ending.failure if isinstance(event, Ended) else event
     _end(view, step, "failed", {"error": failure.cause if failure else "It tried to ask above its grant."})
+
+
+def end_as_too_big(view: View, step: LiveStep, _: Event) -> None:
+    error = f"The results of {step.name} are over {MAX_BYTES:,} bytes. Pass on references instead."
+    _end(view, step, "failed", {"error": error})
 
 
 def end_as_decided(view: View, step: LiveStep, decision: events.Decision) -> None:
