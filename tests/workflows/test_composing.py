@@ -4,7 +4,7 @@ import pytest
 
 from tests.support.events import emit, instances, problem_ids, repair, states
 from tests.support.runs import times
-from tests.support.workflows import endings, flow_home, in_a_row, told
+from tests.support.workflows import chart_file, endings, flow_home, in_a_row, told
 from watchbill.workflows import approve, child, command, notify, wait
 from watchbill.workflows import emit as raising
 
@@ -133,3 +133,82 @@ def test_a_message_goes_to_the_steps_own_channels_and_an_urgent_one_breaks_quiet
     emit(home, "go", then="8h")
     sent = [(each["at"][11:16], each["channel"], each["kind"]) for each in home.records("delivery")]
     assert sent == [("00:00", "ana", "review"), ("07:00", "bo", "notify")]
+
+
+def set_steps(home, *steps, routine="job"):
+    home.do("reconfigure", config={"routines": {routine: {"workflow": in_a_row(*steps, name=routine)}}})
+
+
+def test_a_list_stands_still_while_its_instance_is_stranded_and_then_goes_on():
+    steps = command(["pack", "{item}"], name="packed", each="trigger", at_once=1), notify("{packed}")
+    home = flow(*steps, replies=[{"text": "x", "takes": "5m", "times": 9}])
+    emit(home, "go", [1, 2, 3], then="1m")
+    set_steps(home, wait("1h"))
+    home.advance("1h")
+    assert home.count("run_ended", step="s1") == 1
+    set_steps(home, *steps)
+    home.advance("1h")
+    assert told(home) == ['["x", "x", "x"]']
+
+
+def test_lowering_at_once_under_a_list_starts_no_more_until_there_is_room():
+    replies = [{"text": "x", "takes": "2m"}, {"text": "x", "takes": "9m", "times": 99}]
+    home = flow(command(["pack"], each="trigger", at_once=3), replies=replies)
+    emit(home, "go", list(range(20)), then="1m")
+    set_steps(home, command(["pack"], each="trigger", at_once=1))
+    home.advance("3m")
+    assert home.count("run_started", step="s1") == 3
+
+
+def test_a_list_fails_as_soon_as_its_results_are_more_than_an_instance_can_hold():
+    home = flow(WORK, replies=[{"text": "x" * 50_000, "times": 999}])
+    emit(home, "go", list(range(200)), then="1h")
+    assert (home.count("run_started", step="s1") < 25, "over 1,000,000 bytes" in endings(home)[0]) == (True, True)
+
+
+def test_a_step_cannot_raise_an_event_with_more_data_than_any_other():
+    home = flow(raising("billed", data=["{trigger}"] * 2), routines=bill(wait("1h")))
+    emit(home, "go", "x" * 40_000, then="1m")
+    assert ("over 64,000 characters" in endings(home)[0], home.count("run_started")) == (True, 1)
+
+
+def test_a_loop_through_a_child_stops_after_ten_rounds():
+    home = flow(child("bill"), routines=bill(command(["sum"]), raising("go")))
+    emit(home, "go", then="1m")
+    assert (home.count("run_started", routine="job"), problem_ids(home)) == (10, ["loop:job"])
+
+
+def test_a_loop_through_a_send_without_a_delay_stops_after_ten_rounds(tmp_path):
+    chart = """
+    states:
+      a: {enter: [{send: {event: next}}], transitions: [{event: next, target: b}]}
+      b: {invoke: {type: command, content: [sum]}, transitions: [{event: done, target: c}]}
+      c: {invoke: {type: emit, content: go}, transitions: [{event: done, target: end}]}
+      end: {final: true}
+    """
+    home = flow_home(chart_file(tmp_path, chart), cron=None, on="go")
+    emit(home, "go", then="1m")
+    assert (len(endings(home)), problem_ids(home)) == (10, ["loop:job"])
+
+
+@pytest.fixture
+def listener(tmp_path):
+    chart = "states: {a: {transitions: [{event: news, target: end}]}, end: {final: true}}"
+    return {"bill": {"on": "billed", "workflow": chart_file(tmp_path, chart)}}
+
+
+def test_an_outsiders_event_that_a_child_took_confines_its_parent_too(listener):
+    home = flow(child("bill"), wait("1h"), routines=listener)
+    emit(home, "go", then="1m")
+    emit(home, "news", confined=True, then="1m")
+    assert [run.permit.confined for run in home.simulator.engine.view.tables.runs.values()] == [True]
+
+
+def test_an_event_waits_for_a_stranded_child(listener):
+    home = flow(child("bill"), routines=listener)
+    emit(home, "go", then="1m")
+    set_steps(home, wait("1h"), routine="bill")
+    emit(home, "news", then="1m")
+    home.do("reconfigure", config={"routines": listener})
+    home.advance("1m")
+    assert endings(home) == ["quiet"]

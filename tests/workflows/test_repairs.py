@@ -52,7 +52,7 @@ def test_an_instance_that_is_moved_to_a_final_state_ends_as_if_it_had_got_there(
 ):
     home = timed(tmp_path, replies)
     repair(home, "1", "move", state)
-    assert (states(home), endings(home)[-1] in ("quiet", "notified"), told(home)) == ({}, True, said)
+    assert (states(home), endings(home)[-1], told(home)) == ({}, "notify" if said else "quiet", said)
     assert problem_ids(home) == []
 
 

@@ -68,7 +68,7 @@ class RoutineChart(BuiltInChart):
     checking.to(idle, event="checked", cond=["busy", "waited_enough"], on="skip_beat")
     checking.to(waiting_busy, event="checked", cond="busy", on="defer_beat")
     checking.to(idle, event="checked", cond="checklist_unreadable", on="note_trouble")
-    checking.to(idle, event="checked", cond="checklist_empty", on=["skip_empty", "clear_failures"])
+    checking.to(idle, event="checked", cond="checklist_empty", on=["skip_empty", "clear_failures", "clear_loop"])
     checking.to(running, event="checked", on="start_run")
     checking.to(None, event="restarted", cond="is_heartbeat", on="read_checklist")
     checking.to(idle, event="restarted", on="restart_grid")
@@ -109,7 +109,8 @@ class RoutineChart(BuiltInChart):
     paused.to(None, event="run_ended", on="note_result")
     active.backed_off.to(checking, event="retry", on=["end_wait", "read_sources"])
     kept.to(None, event="instance_ended", on="note_outcome")
-    kept.to(None, event="outcome", cond="run_succeeded", on="clear_failures")
+    kept.to(None, event="outcome", cond=["run_succeeded", "later_round"], on="clear_failures")
+    kept.to(None, event="outcome", cond="run_succeeded", on=["clear_failures", "clear_loop"])
     kept.to(None, event="outcome", cond="was_child")
     kept.to(None, event="outcome", cond="run_blocked", on="report_blocked")
     kept.to(None, event="outcome", cond=["run_failed", "was_instance"], on="report_instance")
@@ -146,6 +147,7 @@ class RoutineChart(BuiltInChart):
     kept.to(None, event="follow_config", on="read_on")
     paused.to(None, event="follow_schedule", cond="paused_by_config", on="try_resume")
     active.to(None, event="follow_schedule", cond="schedule_changed", on="reschedule")
+    kept.to(None, event="charts_read", cond="hears_other_events", on="note_events")
     kept.to(None, event="delete", on=["withdraw", "drop_later"])
     kept.to(None, event="drop", on="drop_routine")
     kept.to(None, event="prune", cond="undeclared", on="drop_routine")
@@ -246,6 +248,8 @@ class RoutineChart(BuiltInChart):
         "one_on_at_a_time": "it is a briefing routine, and another one was on",
         "on_already": "it was the briefing routine in use before the config was read",
         "withdrawn": "it was no longer declared, or is a briefing routine in a team home",
+        "hears_other_events": "its workflow listened for other events than were noted",
+        "later_round": "an earlier run of the same routine had led to the run",
         "undeclared": "it was no longer declared",
         "is_new": "it had just been declared",
         "bot_changed": "its declaration named another bot, or its bot was gone",
@@ -366,6 +370,8 @@ class RoutineChart(BuiltInChart):
         "withdraw": passes("Pauses itself, and stops its run unless that is an instance.", "pause stop"),
         "take_bot": stores("Goes to the declared bot. A briefing routine without one stays with its first."),
         "note_bot": stores("Notes the declared bot, and leaves its owner to the handover."),
+        "clear_loop": stores("Ends the problem of a loop.", "mended"),
+        "note_events": stores("Notes them, so that they wait for an instance that an edit strands."),
         "read_on": passes("Goes on to its schedule.", "follow_schedule claim look_at_slots"),
         "reschedule": passes(
             "Has its next slot planned, and ends a loop that it was in.", "rescheduled switched mended"

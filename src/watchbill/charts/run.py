@@ -166,6 +166,7 @@ class RunChart(BuiltInChart):
     following.to(notified, event="completed", cond="told_person", on="keep_result")
     following.to(quiet, event="completed", on="keep_result")
     following.to(failed, event="errored", on="note_error")
+    workflow.to(None, event="handed_back", cond="child_confined", on=["confine", "add_spending"])
     workflow.to(None, event="handed_back", cond="spent_or_wrote", on="add_spending")
     workflow.to(failed, cond="over_own_budget", on="fail_on_budget")
     workflow.to(stopped, event="reconfigured", cond="routine_deleted")
@@ -203,6 +204,7 @@ class RunChart(BuiltInChart):
     meanings = {
         "follows_workflow": "its work is a workflow",
         "told_person": "a step had sent a message",
+        "child_confined": "its child had taken an event from outside the home, and it had not",
         "spent_or_wrote": "the other run had spent something, written, or been refused a call",
         "over_own_budget": "its steps had spent more than its budget",
         "routine_deleted": "its routine had been pruned",

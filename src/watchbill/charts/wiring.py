@@ -224,7 +224,11 @@ WIRING = {
     "move_instance": given("The person put an instance into a state.", to(WORKFLOW)),
     "instance_moved": route("An instance stands in another state.", to("run", "named", "reconfigured")),
     "discard_instance": route("A failed instance is given up.", to(WORKFLOW)),
-    "charts_read": route("Workflows may have renamed states.", to(WORKFLOW, "with_renamed_states")),
+    "charts_read": route(
+        "Workflows may have other events, or renamed states.",
+        to("routine", "with_workflow"),
+        to(WORKFLOW, "with_renamed_states"),
+    ),
     "renamed": route("An instance's states have new names.", to("workflow-step", "of_instance")),
     "unstranded": route(
         "An instance's state is back in its workflow.",

@@ -1,6 +1,5 @@
 """Named events. Each routine that listens gets a stored copy, which ends handled or on a list."""
 
-import json
 from collections.abc import Iterator
 from datetime import datetime
 
@@ -13,11 +12,11 @@ from watchbill.engine.machine import BuiltIn
 from watchbill.engine.outputs import History, Outputs, Record, Reply, tags_of
 from watchbill.engine.queries.instances import MAX_KEY, is_taken, key_for
 from watchbill.engine.state import NamedEvent
+from watchbill.engine.state.named_events import TOO_BIG, is_too_big
 from watchbill.engine.view import View, digest
 from watchbill.errors import InputError, NotFound, Overloaded, Refused
 from watchbill.values import Json
 
-MAX_EVENT_DATA = 64_000
 NO_LISTENER = "Its routine is gone, has expired, or is no longer on this event."
 
 
@@ -26,8 +25,8 @@ def emit(view: View, command: inputs.Emit) -> Reply:
         parse_event_name(command.event)
     except ValueError as error:
         raise InputError(str(error)) from None
-    if len(json.dumps(command.data, ensure_ascii=False)) > MAX_EVENT_DATA:
-        raise InputError(f"The event's data is over {MAX_EVENT_DATA:,} characters. Send a reference instead.")
+    if is_too_big(command.data):
+        raise InputError(TOO_BIG)
     key = " ".join((command.key or "").split())
     if len(key) > MAX_KEY or not key.isprintable():
         raise InputError(

@@ -136,7 +136,7 @@ class View:
         return None
 
     def followers_of(self, event: str) -> list[str]:
-        """The routines whose workflow has a transition for it, or had one when its instances began."""
+        """The routines whose workflow has a transition for it, or had one while it had instances."""
         named = (name for descriptor in matching(event) for name in self._followers.get(descriptor, ()))
         return [
             name

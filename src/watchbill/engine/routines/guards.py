@@ -252,6 +252,10 @@ def was_draft(view: View, routine: Routine, ended: OfRun) -> bool:
     return ended.run.kind == "draft"
 
 
+def later_round(view: View, routine: Routine, ended: OfRun) -> bool:
+    return routine.id in ended.run.work.rounds
+
+
 def run_wrote(view: View, routine: Routine, ended: OfRun) -> bool:
     return ended.run.wrote
 
@@ -350,6 +354,16 @@ def on_already(view: View, routine: Routine, claim: Claim) -> bool:
 
 
 # Its declaration and its owner
+
+
+def descriptors_of(view: View, routine: Routine) -> list[str]:
+    """Its workflow's. While it has instances, those of earlier charts stay, since one may be stranded."""
+    earlier = routine.hears if view.tables.size("instances_of", routine.id) else ()
+    return sorted(set(earlier).union(*view.workflows[routine.id].listens.values()))
+
+
+def hears_other_events(view: View, routine: Routine, _: Event) -> bool:
+    return descriptors_of(view, routine) != routine.hears
 
 
 def withdrawn(view: View, routine: Routine, _: Event) -> bool:

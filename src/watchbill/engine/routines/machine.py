@@ -35,6 +35,10 @@ def declared(view: View, _: Event) -> list[Routine]:
     return found(view.tables.routines, *view.specs)
 
 
+def with_workflow(view: View, _: Event) -> list[Routine]:
+    return found(view.tables.routines, *view.workflows)
+
+
 def idle_triggered(view: View, _: Event) -> list[Routine]:
     return found(view.tables.routines, *view.idlers)
 

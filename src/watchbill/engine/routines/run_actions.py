@@ -94,9 +94,6 @@ def _launch(view: View, routine: Routine, work: Work, confined: bool, checklist:
     confined = confined or spec.read_and_draft
     asks_model = spec.uses_model and not spec.workflow
     count(routine, "runs")
-    if spec.workflow:
-        earlier = routine.hears if view.tables.size("instances_of", routine.id) else ()
-        routine.hears = sorted(set(earlier).union(*spec.workflow.listens.values()))
     permit = Permit(
         grant=spec.grant,
         read_and_draft=spec.read_and_draft,
@@ -169,11 +166,15 @@ def back_off(view: View, routine: Routine, _: Event) -> None:
 
 def clear_failures(view: View, routine: Routine, event: Event) -> Outputs:
     routine.failures, routine.causes_told, routine.trouble = 0, [], ""
-    yield events.Mended(routine.id, ("failed", "missed", "loop"))
+    yield events.Mended(routine.id, ("failed", "missed"))
     # A chief's retry makes up for the run that it goes on from.
     if isinstance(event, OfRun) and (resumed := event.run.work.resumes) and routine.cut_off:
         routine.cut_off = [each for each in routine.cut_off if each["run"] != resumed]
         yield events.Mended(routine.id, () if routine.cut_off else ("unfinished",))
+
+
+def clear_loop(view: View, routine: Routine, _: Event) -> Outputs:
+    yield events.Mended(routine.id, ("loop",))
 
 
 # Failures

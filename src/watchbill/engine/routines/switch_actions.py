@@ -7,7 +7,7 @@ from watchbill.engine.common import take_over
 from watchbill.engine.events import Event, Switched
 from watchbill.engine.outputs import Order, Outputs
 from watchbill.engine.routines.events import Claim, Drop, FollowSchedule, Rescheduled
-from watchbill.engine.routines.guards import expiry_of, schedule_of
+from watchbill.engine.routines.guards import descriptors_of, expiry_of, schedule_of
 from watchbill.engine.routines.slot_actions import (
     give_up_due_slots,
     miss,
@@ -101,6 +101,10 @@ def take_bot(view: View, routine: Routine, _: Event) -> None:
 
 def note_bot(view: View, routine: Routine, _: Event) -> None:
     routine.declared_bot = view.specs[routine.id].bot
+
+
+def note_events(view: View, routine: Routine, _: Event) -> None:
+    routine.hears = descriptors_of(view, routine)
 
 
 def read_on(view: View, routine: Routine, _: Event) -> Outputs:

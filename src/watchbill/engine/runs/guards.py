@@ -365,6 +365,10 @@ def told_person(view: View, run: Run, _: Event) -> bool:
     return run.told_person
 
 
+def child_confined(view: View, run: Run, ended: events.Ended) -> bool:
+    return ended.run.kind == "workflow" and ended.run.permit.confined and not run.permit.confined
+
+
 def spent_or_wrote(view: View, run: Run, ended: events.Ended) -> bool:
     other = ended.run
     return bool(other.cost or other.tokens or other.wrote or other.refused)

@@ -73,7 +73,7 @@ class Routine(Document):
     cut_off: list[Json] = field(default_factory=list)
     """The slot of each run of unknown result, for its repeat."""
     hears: list[str] = field(default_factory=list)
-    """The events of the charts that its instances began in. They are kept for one that is stranded."""
+    """The events of the charts that its instances have stood in. They are kept for one that is stranded."""
 
     waiting_since: datetime | None = None
     deferrals: int = 0

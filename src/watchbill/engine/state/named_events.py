@@ -1,10 +1,18 @@
 """Named events that are not handled yet, and the ids of those that must not count twice."""
 
+import json
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
 
 from watchbill.engine.state.base import Document, Group, InMemory, in_memory
+
+MAX_EVENT_DATA = 64_000
+TOO_BIG = f"The event's data is over {MAX_EVENT_DATA:,} characters. Send a reference instead."
+
+
+def is_too_big(data: Any) -> bool:
+    return len(json.dumps(data, ensure_ascii=False)) > MAX_EVENT_DATA
 
 
 @dataclass(slots=True, kw_only=True)

@@ -109,12 +109,8 @@ def _react(view: View, instance: Instance, workflow: Workflow, event: Event) -> 
             yield from mailbox.take(view, instance, reaction, event.event)
         case events.StepEnded():
             yield from reaction.take_ending(event.step)
-            if not instance.steps_without_pause:
-                instance.rounds = {}
         case SendDue():
             yield from reaction.take_due_send()
-            if not instance.steps_without_pause:
-                instance.rounds = {}
         case Rested():
             # Held events go first, so that no step starts in a state that one of them leads out of.
             yield Taken(instance.state)
@@ -129,7 +125,7 @@ def _move(view: View, instance: Instance, state: str) -> Outputs:
     moves = tuple((instance.state, each) for each in state.split(REGIONS))
     instance.moved_from = instance.state
     yield Taken(state, True, True, workflow.chart.title, "moved by hand", moves, {})
-    instance.begun, instance.steps_without_pause = [], 0
+    instance.begun, instance.steps_without_pause, instance.rounds = [], 0, {}
     nodes = dict.fromkeys(step.node for step in view.tables.steps_of(instance.id))
     yield from (events.Leave(instance.id, node) for node in nodes)
     yield from (events.InstanceMoved(instance.id), events.Go())
@@ -166,7 +162,7 @@ class Instances(Machine):
     def _react(self, view: View, instance: Instance, event: Event) -> Outputs:
         if isinstance(event, events.Ended) and event.run.state == "failed" and not event.run.parent:
             yield Taken(instance.state)
-            instance.begun, instance.steps_without_pause = [], 0
+            instance.begun, instance.steps_without_pause, instance.rounds = [], 0, {}
         elif isinstance(event, (events.Ended, events.DiscardInstance)):
             yield from (Taken(instance.state), Order.FORGET)
         elif isinstance(event, events.MoveInstance):

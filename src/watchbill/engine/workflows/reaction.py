@@ -101,7 +101,7 @@ class Reaction:
         except ValueError as error:
             raise Failure(f"{step.name} set data that {error}") from None
         if step.kind in TIMERS + QUESTIONS and (step.data or self.view.now > step.began):
-            instance.steps_without_pause = 0
+            instance.steps_without_pause, instance.rounds = 0, {}
         result = step.data.get("error" if step.ending == "failed" else step.name)
         known_as = ending_of(step.ending, step.node)
         self._open(event := ChartEvent(name, "platform", result, invokeid=step.name, known_as=known_as))
@@ -127,7 +127,7 @@ class Reaction:
                 f"It sent itself {MAX_STREAK:,} events without waiting.", remedy="Give one a delay."
             )
         if sent.delayed:
-            instance.steps_without_pause = 0
+            instance.steps_without_pause, instance.rounds = 0, {}
         self._open(event := ChartEvent(sent.event, "external", sent.data, sent.id, from_itself=True))
         self.scope.since = sent.due
         try:

@@ -8,6 +8,7 @@ from watchbill.engine.queries.instances import is_taken, key_from, room_for_inst
 from watchbill.engine.queries.runs import lowered, within_budget_of
 from watchbill.engine.records import record
 from watchbill.engine.state import Instance, LiveStep, Permit, Run, Work
+from watchbill.engine.state.named_events import TOO_BIG, is_too_big
 from watchbill.engine.view import View
 from watchbill.values import Failure, Json
 from watchbill.workflows import templates
@@ -39,7 +40,9 @@ def prepare(view: View, instance: Instance, node: Node, step: Step, beside: list
         return StartStep(live, step)
     if step.kind == "emit":
         key = key_from(step.key, instance.data) if step.key else ""
-        return StartStep(live, step, step.content, _filled(step.data, instance.data), key)
+        if is_too_big(data := _filled(step.data, instance.data)):
+            raise Failure(TOO_BIG)
+        return StartStep(live, step, step.content, data, key)
     text = templates.fill(step.content, instance.data)[: view.limits.max_text]
     if step.kind in TIMERS:
         try:
@@ -64,6 +67,11 @@ def prepare(view: View, instance: Instance, node: Node, step: Step, beside: list
     # Other data than steps' results can be an outsider's words, which must not silence a message.
     results = {each.name for each in spec.workflow.steps} if spec.workflow else set()
     return StartStep(live, step, text, may_be_silent=templates.names_in(step.content) <= results)
+
+
+def next_round(instance: Instance) -> dict[str, int]:
+    """The rounds of an event that it raises, or of a child that it starts."""
+    return instance.rounds | {instance.routine: instance.rounds.get(instance.routine, 0) + 1}
 
 
 def next_work(view: View, live: LiveStep) -> list[Launch]:
@@ -124,7 +132,8 @@ def _make_child(view: View, child: Run, routine: str, trigger: Any) -> None:
         raise ChildRefusal(f"Child workflows nest over {MAX_DEPTH} deep.")
     key = key_from(spec.key, {"trigger": trigger}) if spec.key else ""
     child.kind, child.routine = "workflow", routine
-    child.work = Work(slot=child.work.slot, key=key, events=[{"data": trigger}])
+    rounds = next_round(view.tables.instances[child.parent or ""])
+    child.work = Work(slot=child.work.slot, key=key, events=[{"data": trigger}], rounds=rounds)
     child.permit = lowered(view, child)
 
 

@@ -12,7 +12,7 @@ from watchbill.engine.machine import BuiltIn
 from watchbill.engine.outputs import Outputs, Record, tags_of
 from watchbill.engine.state import LiveStep, Request
 from watchbill.engine.view import View
-from watchbill.engine.workflows.starting import ChildRefusal, next_work
+from watchbill.engine.workflows.starting import ChildRefusal, next_round, next_work
 from watchbill.values import Failure, Json, MessageKind, nesting_of
 from watchbill.workflows.data import MAX_BYTES, MAX_NESTING
 from watchbill.workflows.steps import QUESTIONS, WORK
@@ -141,9 +141,8 @@ def take_result(view: View, step: LiveStep, ended: Ended) -> None:
 
 def raise_event(view: View, step: LiveStep, start: StartStep) -> Outputs:
     instance, confined = view.tables.instances[step.instance], view.tables.runs[step.instance].permit.confined
-    rounds = instance.rounds | {instance.routine: instance.rounds.get(instance.routine, 0) + 1}
     _end(view, step, "done", {})
-    yield events.Announced(start.text, start.data, confined, rounds, start.key)
+    yield events.Announced(start.text, start.data, confined, next_round(instance), start.key)
 
 
 def take_new_name(view: View, step: LiveStep, renamed: events.Renamed) -> None:
