@@ -4,6 +4,7 @@ import pytest
 
 from tests.support.events import emit, event_states, instances, repair, states, stored_events
 from tests.support.workflows import chart_file, edit, flow_home, told
+from watchbill.engine import loop
 from watchbill.engine.inputs import Replay
 
 PAYABLE = """
@@ -115,3 +116,11 @@ def test_a_wildcard_keeps_no_event_whose_key_is_that_of_another_routines_instanc
     emit(home, "paid", {"id": 1}, key="1", then="2d")
     assert (states(home), stored_events(home)) == ({}, [])
     assert emit(home, "named-by-none", key="1")["kept"] == ["log"]
+
+
+def test_the_bound_on_a_ticks_events_grows_with_the_instances_that_catch_up(tmp_path, monkeypatch):
+    chart = "states: {counting: {transitions: [{event: ping}, {event: stop, target: end}]}, end: {final: true}}"
+    home = flow_home(chart_file(tmp_path, chart), **KEYED)
+    monkeypatch.setattr(loop, "MAX_EVENTS", 500)
+    after_a_pause(home, *(("invoice", id) for id in range(20)), *[("ping", 0)] * 20, ("stop", 0))
+    assert (home.count("transition", event="ping"), states(home)) == (400, {})

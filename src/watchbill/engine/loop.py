@@ -20,7 +20,8 @@ from watchbill.values import Json
 
 MAX_EVENTS = 2_000_000
 """For one input or timer, with all that it causes."""
-_BUDGET = range(MAX_EVENTS)
+_PER_HEARING = 100
+"""More for each instance and event that can meet, since one input can bring all of them together."""
 _FORGOTTEN = "(forgotten)"
 
 Raised = tuple[Machine, Document, list[Any]]
@@ -121,9 +122,11 @@ class Loop:
     # The queue
 
     def _drain(self, *jobs: Job) -> None:
-        queue = self._queue
+        queue, tables = self._queue, self.view.tables
         queue += jobs
-        for _ in _BUDGET:
+        kept = len(tables.named_events) + 1
+        most = MAX_EVENTS + _PER_HEARING * (len(tables.instances) + kept) * kept
+        for _ in range(most):
             if not queue:
                 return
             entry = queue.popleft()
@@ -134,7 +137,7 @@ class Loop:
             elif stop := next(entry, None):
                 queue.appendleft(entry)
                 self._enqueue(*stop)
-        raise Miswired(f"The charts raised {MAX_EVENTS:,} events without coming to rest.")
+        raise Miswired(f"The charts raised {most:,} events without coming to rest.")
 
     def _enqueue(self, machine: Machine, document: Document, raised: list[Any]) -> None:
         queue, place = self._queue, 0
