@@ -4,7 +4,8 @@ import pytest
 
 from tests.support.events import emit, instances, problem_ids, repair, states
 from tests.support.workflows import chart_file, edit, endings, flow_home, told
-from watchbill.errors import InputError
+from watchbill.engine.inputs import Export, Freeze
+from watchbill.errors import InputError, Refused
 
 TIMED = """
 datamodel: [{id: opened, expr: 0}]
@@ -92,3 +93,12 @@ def test_a_timer_on_which_a_guard_fails_the_instance_is_there_for_its_retry(tmp_
     edit(home, tmp_path, TIMED.replace("1 / trigger.share", "1"))
     repair(home, "1", "retry")
     assert told(home) == ["Remind 1."]
+
+
+def test_a_move_to_another_home_waits_for_a_failed_instance(tmp_path):
+    home = timed(tmp_path, FAILED)
+    home.command(Freeze())
+    with pytest.raises(Refused, match=r"waits for job r\d+ \(failed\)"):
+        home.command(Export())
+    repair(home, "1", "stop")
+    assert home.command(Export())

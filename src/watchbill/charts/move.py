@@ -72,7 +72,7 @@ class MoveChart(BuiltInChart):
     }
     meanings = {
         "routine_can_stop": "a routine without an unfinished run was not handed over yet",
-        "work_unfinished": "a run was unfinished, or a note was at the ingest gate",
+        "work_unfinished": "a run was unfinished, an instance had failed, or a note was at the ingest gate",
         "assistant_used": "the assistant had been spoken to, or remembered something",
         "assistant_has_routine": "the assistant had a routine other than the untouched default watch",
         "same_destination": "it was asked for the same destination as before",

@@ -218,7 +218,7 @@ WIRING = {
     "completed": route("An instance reached a final state.", to("run")),
     "instance_failed": route("An instance failed.", to("run", "named", "errored")),
     "instance_gone": route(
-        "An instance has ended for good.", to("event", "held_for_key"), to("routine", "named", RETIME)
+        "An instance has ended for good.", to("event", "held_for_key"), to("routine", "named", RETIME), to("move", "every", "review")
     ),
     "repair": given("The person retried, moved or stopped a failed instance.", to("failed-instance")),
     "move_instance": given("The person put an instance into a state.", to(WORKFLOW)),

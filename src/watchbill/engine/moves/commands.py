@@ -57,8 +57,9 @@ def export(view: View, command: inputs.Export) -> Reply:
     if (yield events.Export(move.id, command.to)):
         return bundles.pack(view, with_assistant=move.with_assistant, to=move.to).encoded()
     if move.state == "draining":
+        runs = [*view.tables.runs.values(), *(each.run for each in view.tables.failed_instances.values())]
         raise Refused(
-            f"The home is frozen, and the move {_waits_for(list(view.tables.runs.values()))}. "
+            f"The home is frozen, and the move {_waits_for(runs)}. "
             "Then repeat the move, or undo it."
         )
     raise Refused(

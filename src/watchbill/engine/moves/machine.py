@@ -67,7 +67,7 @@ def routine_can_stop(view: View, move: Move, _: Event) -> bool:
 
 
 def work_unfinished(view: View, move: Move, _: Event) -> bool:
-    return bool(view.tables.runs or view.tables.notes)
+    return bool(view.tables.runs or view.tables.failed_instances or view.tables.notes)
 
 
 def assistant_used(view: View, move: Move, _: Event) -> bool:
