@@ -48,7 +48,7 @@ class RoutineChart(BuiltInChart):
     idle.to(checking, event="fire", cond="is_heartbeat", on="read_checklist")
     idle.to(running, event="fire", cond="repeat_asked", on="repeat_run")
     idle.to(running, event="fire", on="start_run")
-    idle.to(running, event="retried", on="adopt_run")
+    idle.to(running, event="retried", unless="overlap_parallel", on="adopt_run")
     active.to(None, event="fire", cond="is_watch", on="read_sources")
     active.to(None, event="fire", cond=["overlap", "overlap_queues"], unless="slot_queued", on="queue_slot")
     active.to(None, event="fire", cond="overlap", on="skip_overlap")

@@ -96,31 +96,36 @@ class FailedInstanceChart(BuiltInChart):
     title = "failed-instance"
 
     new = State(initial=True)
-    kept = State()
+    kept = State(exit="unlist")
     resumed = State(final=True)
     stopped = State(final=True)
 
-    new.to(kept, event="ended", unless="is_child")
+    new.to(stopped, event="ended", cond="is_child", on="discard_instance")
+    new.to(kept, event="ended")
     kept.to(stopped, event="repair", cond="person_stops", on=["record_repair", "discard_instance"])
     kept.to(None, event="repair", unless="state_fits", on="refuse_state")
     kept.to(None, event="repair", cond="routine_occupied", on="refuse_occupied")
+    kept.to(resumed, event="repair", cond="person_moves", on=["record_repair", "move_instance", "resume_instance"])
     kept.to(resumed, event="repair", on=["record_repair", "resume_instance"])
     kept.to(stopped, event="prune", cond="orphaned", on="discard_instance")
 
     meanings = {
         "is_child": "another instance started it, and its step gets the failure",
         "person_stops": "the person stopped it",
+        "person_moves": "the person moved it to a state",
         "state_fits": "its workflow has the state in which it is to go on",
         "routine_occupied": "its routine has one instance at a time, and was not idle",
         "orphaned": "its routine was no longer declared",
     }
     actions = {
         "record_repair": does("Records who did what."),
-        "discard_instance": does("Deletes the instance's data.", "discard_instance mended"),
+        "discard_instance": does("Deletes the instance's data.", "discard_instance"),
+        "move_instance": does("Puts it into that state.", "move_instance"),
+        "unlist": does("Ends its routine's problem, if it was the last.", "mended"),
         "refuse_state": passes("Refuses the command."),
         "refuse_occupied": passes("Refuses the command."),
         "resume_instance": does(
             "Goes on under the same id, with a new budget. The steps of its state start again.",
-            "move_instance launch retried mended",
+            "launch retried",
         ),
     }

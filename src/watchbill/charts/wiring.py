@@ -260,7 +260,7 @@ WIRING = {
     "retry_thread": route("A chief asks to retry a thread.", to("failed-thread", "named_or_new")),
     "retry_granted": route("The thread is retried.", to("run")),
     "retry_refused": route("The thread is not retried.", to("run")),
-    "retried": route("A chief retried a routine's run.", to("routine")),
+    "retried": route("A chief retried a routine's run, or the person its instance.", to("routine")),
     # The watch
     "look_at_setup": route("A briefing routine arrived.", to("setup", "every", "look")),
     "check_sources": route("A watch checks.", to("source", "of_watch", "check")),

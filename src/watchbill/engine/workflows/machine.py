@@ -160,7 +160,7 @@ class Instances(Machine):
                 yield events.InstanceGone(instance.routine, instance.key)
 
     def _react(self, view: View, instance: Instance, event: Event) -> Outputs:
-        if isinstance(event, events.Ended) and event.run.state == "failed" and not event.run.parent:
+        if isinstance(event, events.Ended) and event.run.state == "failed":
             yield Taken(instance.state)
             instance.begun, instance.steps_without_pause, instance.rounds = [], 0, {}
         elif isinstance(event, (events.Ended, events.DiscardInstance)):

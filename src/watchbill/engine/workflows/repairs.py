@@ -62,9 +62,13 @@ def person_stops(view: View, failed: FailedInstance, repair: Repair) -> bool:
     return repair.command.action == "stop"
 
 
+def person_moves(view: View, failed: FailedInstance, repair: Repair) -> bool:
+    return repair.command.action == "move"
+
+
 def state_fits(view: View, failed: FailedInstance, repair: Repair) -> bool:
     workflow, state = view.workflows.get(failed.run.routine or ""), view.tables.instances[failed.id].state
-    return workflow is not None and (repair.command.action == "move" or workflow.can_stand_in(state))
+    return workflow is not None and (person_moves(view, failed, repair) or workflow.can_stand_in(state))
 
 
 def routine_occupied(view: View, failed: FailedInstance, _: Event) -> bool:
@@ -85,7 +89,6 @@ def record_repair(view: View, failed: FailedInstance, repair: Repair) -> Outputs
 
 def discard_instance(view: View, failed: FailedInstance, _: Event) -> Outputs:
     yield events.DiscardInstance(failed.id)
-    yield from _unlist(view, failed)
 
 
 def refuse_state(view: View, failed: FailedInstance, _: Event) -> None:
@@ -99,22 +102,22 @@ def refuse_occupied(view: View, failed: FailedInstance, _: Event) -> None:
     raise Refused(f"{failed.run.routine} has one instance at a time, and is not idle. Wait, or resume it.")
 
 
-def resume_instance(view: View, failed: FailedInstance, repair: Repair) -> Outputs:
+def move_instance(view: View, failed: FailedInstance, repair: Repair) -> Outputs:
+    yield events.MoveInstance(failed.id, repair.command.state)
+
+
+def resume_instance(view: View, failed: FailedInstance, _: Event) -> Outputs:
     before, spec = failed.run, view.specs[failed.run.routine or ""]
     permit = replace(before.permit, grant=spec.grant, max_cost=spec.max_cost, max_tokens=spec.max_tokens)
     kept = {
         name: getattr(before, name)
         for name in ("id", "kind", "created", "thread", "routine", "started", "work")
     }
-    if repair.command.action == "move":
-        yield events.MoveInstance(failed.id, repair.command.state)
     yield events.Launch(Run(permit=permit, wrote=before.wrote, told_person=before.told_person, **kept))
-    if not spec.parallel:
-        yield events.Retried(before.routine or "", failed.id)
-    yield from _unlist(view, failed)
+    yield events.Retried(before.routine or "", failed.id)
 
 
-def _unlist(view: View, failed: FailedInstance) -> Outputs:
+def unlist(view: View, failed: FailedInstance, _: Event) -> Outputs:
     if view.tables.size("failed_of", failed.run.routine) == 1:
         yield events.Mended(failed.run.routine or "", ("instance",))
 
