@@ -163,7 +163,10 @@ def test_lowering_at_once_under_a_list_starts_no_more_until_there_is_room():
 def test_a_list_fails_as_soon_as_its_results_are_more_than_an_instance_can_hold():
     home = flow(WORK, replies=[{"text": "x" * 50_000, "times": 999}])
     emit(home, "go", list(range(200)), then="1h")
-    assert (home.count("run_started", step="s1") < 25, "over 1,000,000 bytes" in endings(home)[0]) == (True, True)
+    assert (home.count("run_started", step="s1") < 25, "over 1,000,000 bytes" in endings(home)[0]) == (
+        True,
+        True,
+    )
 
 
 def test_a_step_cannot_raise_an_event_with_more_data_than_any_other():
@@ -212,3 +215,13 @@ def test_an_event_waits_for_a_stranded_child(listener):
     home.do("reconfigure", config={"routines": listener})
     home.advance("1m")
     assert endings(home) == ["quiet"]
+
+
+def test_work_that_outlasts_a_stranding_is_not_started_again():
+    home = flow(command(["pack"]), replies=[{"text": "x", "takes": "5m"}])
+    emit(home, "go", then="1m")
+    set_steps(home, wait("1h"))
+    home.advance("1m")
+    set_steps(home, command(["pack"]))
+    home.advance("1h")
+    assert (home.count("run_started", step="s1"), endings(home)) == (1, ["quiet"])

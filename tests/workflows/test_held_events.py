@@ -119,7 +119,9 @@ def test_a_wildcard_keeps_no_event_whose_key_is_that_of_another_routines_instanc
 
 
 def test_the_bound_on_a_ticks_events_grows_with_the_instances_that_catch_up(tmp_path, monkeypatch):
-    chart = "states: {counting: {transitions: [{event: ping}, {event: stop, target: end}]}, end: {final: true}}"
+    chart = (
+        "states: {counting: {transitions: [{event: ping}, {event: stop, target: end}]}, end: {final: true}}"
+    )
     home = flow_home(chart_file(tmp_path, chart), **KEYED)
     monkeypatch.setattr(loop, "MAX_EVENTS", 500)
     after_a_pause(home, *(("invoice", id) for id in range(20)), *[("ping", 0)] * 20, ("stop", 0))

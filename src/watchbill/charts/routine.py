@@ -68,7 +68,9 @@ class RoutineChart(BuiltInChart):
     checking.to(idle, event="checked", cond=["busy", "waited_enough"], on="skip_beat")
     checking.to(waiting_busy, event="checked", cond="busy", on="defer_beat")
     checking.to(idle, event="checked", cond="checklist_unreadable", on="note_trouble")
-    checking.to(idle, event="checked", cond="checklist_empty", on=["skip_empty", "clear_failures", "clear_loop"])
+    checking.to(
+        idle, event="checked", cond="checklist_empty", on=["skip_empty", "clear_failures", "clear_loop"]
+    )
     checking.to(running, event="checked", on="start_run")
     checking.to(None, event="restarted", cond="is_heartbeat", on="read_checklist")
     checking.to(idle, event="restarted", on="restart_grid")

@@ -105,7 +105,9 @@ class FailedInstanceChart(BuiltInChart):
     kept.to(stopped, event="repair", cond="person_stops", on=["record_repair", "discard_instance"])
     kept.to(None, event="repair", unless="state_fits", on="refuse_state")
     kept.to(None, event="repair", cond="routine_occupied", on="refuse_occupied")
-    kept.to(resumed, event="repair", cond="person_moves", on=["record_repair", "move_instance", "resume_instance"])
+    kept.to(
+        resumed, event="repair", cond="person_moves", on=["record_repair", "move_instance", "resume_instance"]
+    )
     kept.to(resumed, event="repair", on=["record_repair", "resume_instance"])
     kept.to(stopped, event="prune", cond="orphaned", on="discard_instance")
 

@@ -53,7 +53,9 @@ WORKFLOW_ACTIONS = {
     "take held events": stores(
         "Takes those that it listens for, oldest first, before any step starts.", "event_heard event_unread"
     ),
-    "be moved by hand": stores("Ends its steps, and runs the exit and entry actions.", "leave instance_moved"),
+    "be moved by hand": stores(
+        "Ends its steps, and runs the exit and entry actions.", "leave instance_moved"
+    ),
     "follow a rename": stores("Takes its states' new names.", "renamed"),
     "come to rest": stores(
         "Starts the steps of its active states, up to `limits.max_workflow_steps` without a pause.",
@@ -218,7 +220,10 @@ WIRING = {
     "completed": route("An instance reached a final state.", to("run")),
     "instance_failed": route("An instance failed.", to("run", "named", "errored")),
     "instance_gone": route(
-        "An instance has ended for good.", to("event", "held_for_key"), to("routine", "named", RETIME), to("move", "every", "review")
+        "An instance has ended for good.",
+        to("event", "held_for_key"),
+        to("routine", "named", RETIME),
+        to("move", "every", "review"),
     ),
     "repair": given("The person retried, moved or stopped a failed instance.", to("failed-instance")),
     "move_instance": given("The person put an instance into a state.", to(WORKFLOW)),

@@ -59,8 +59,7 @@ def export(view: View, command: inputs.Export) -> Reply:
     if move.state == "draining":
         runs = [*view.tables.runs.values(), *(each.run for each in view.tables.failed_instances.values())]
         raise Refused(
-            f"The home is frozen, and the move {_waits_for(runs)}. "
-            "Then repeat the move, or undo it."
+            f"The home is frozen, and the move {_waits_for(runs)}. Then repeat the move, or undo it."
         )
     raise Refused(
         f"This home was already moved to {'another home' if move.to else 'a file'}. "
