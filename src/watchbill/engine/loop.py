@@ -121,12 +121,10 @@ class Loop:
 
     # The queue
 
-    def _drain(self, *jobs: Job) -> None:
-        queue, tables = self._queue, self.view.tables
+    def _drain(self, *jobs: Job, more: int = 0) -> None:
+        queue = self._queue
         queue += jobs
-        kept = len(tables.named_events) + 1
-        most = MAX_EVENTS + _PER_HEARING * (len(tables.instances) + kept) * kept
-        for _ in range(most):
+        for _ in range(more or MAX_EVENTS):
             if not queue:
                 return
             entry = queue.popleft()
@@ -137,7 +135,10 @@ class Loop:
             elif stop := next(entry, None):
                 queue.appendleft(entry)
                 self._enqueue(*stop)
-        raise Miswired(f"The charts raised {most:,} events without coming to rest.")
+        if more:
+            raise Miswired(f"The charts raised {MAX_EVENTS + more:,} events without coming to rest.")
+        kept = len(self.view.tables.named_events) + 1
+        self._drain(more=_PER_HEARING * (len(self.view.tables.instances) + kept) * kept)
 
     def _enqueue(self, machine: Machine, document: Document, raised: list[Any]) -> None:
         queue, place = self._queue, 0
