@@ -1,12 +1,16 @@
 """Instances and stored events through the library, the fixture and scenario files."""
 
 import asyncio
+from datetime import timedelta
 
 import pytest
 
 import watchbill
 from tests.support import cli
-from tests.support.invoices import invoice, write_home
+from tests.support.invoices import CHART, invoice, write_home
+from tests.support.workflows import in_a_row
+from watchbill.service import driver
+from watchbill.workflows import wait
 
 
 def test_a_program_finds_repairs_and_addresses_an_instance(tmp_path):
@@ -80,3 +84,19 @@ expect = [{ type = "decision", count = 1 }, { type = "decision", key = "2" }, { 
     assert code == 0, errors
     assert all(part in printed for part in (" 4 runs", "1 done", "1 stopped", "1 in asking", "1 in resting"))
     assert "failed" not in printed
+
+
+def test_a_program_declares_a_workflow_by_its_class_or_its_file(tmp_path):
+    (tmp_path / "dunning.yaml").write_text(CHART)
+    home = watchbill.Home(tmp_path)
+    home.add_routine("row", on="sent", workflow=in_a_row(wait("1h")))
+    home.add_routine("dunning", on="sent", workflow="dunning.yaml", grant="question")
+    with pytest.raises(watchbill.ConfigError, match=r"duning\.yaml: it cannot be read"):
+        home.add_routine("other", on="sent", workflow="duning.yaml")
+
+    async def main():
+        async with home.open() as running:
+            await running.emit("sent", invoice(1))
+            return {each["routine"]: each["state"] for each in await running.instances()}
+
+    assert asyncio.run(main()) == {"row": "s1", "dunning": "waiting"}

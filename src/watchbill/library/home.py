@@ -23,7 +23,7 @@ Function = TypeVar("Function", bound=Callable[..., object])
 class Home:
     """What a program declares, on top of its folder's `watchbill.toml` if there is one.
 
-    Keyword arguments are the keys of that file. Nothing is read, written or started until `open`.
+    Keyword arguments are the keys of that file. Nothing is written or started until `open`.
     """
 
     def __init__(self, folder: str | os.PathLike[str], /, **settings: object) -> None:
@@ -92,7 +92,7 @@ class Home:
         if self._is_open:
             raise Refused("The home is open. Declare before `open`, or use `create_routine`.")
         # Checked alone now, so the traceback shows the line at fault. Rules between entries wait for `open`.
-        validate(Config, table, folder=self._folder)
+        validate(Config, table, folder=self._folder, may_load=True)
         self._declared = _joined(self._declared, table)
 
     def _decorator(self, kind: str, name: str | None, keys: Json) -> Callable[[Function], Function]:
