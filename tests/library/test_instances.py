@@ -100,3 +100,27 @@ def test_a_program_declares_a_workflow_by_its_class_or_its_file(tmp_path):
             return {each["routine"]: each["state"] for each in await running.instances()}
 
     assert asyncio.run(main()) == {"row": "s1", "dunning": "waiting"}
+
+
+POLLING = """
+states:
+  waiting: {transitions: [{event: paid, target: end}]}
+  resting:
+    invoke: {type: wait, content: 1s}
+    transitions: [{event: done, target: resting}, {event: paid, target: waiting}]
+  end: {final: true}
+"""
+
+
+def test_waiting_for_a_result_or_for_quiet_ends_beside_an_instance_that_polls(tmp_path, monkeypatch):
+    monkeypatch.setattr(driver, "SOON", timedelta(seconds=1.1))
+
+    async def main():
+        async with watchbill.Home(write_home(tmp_path, chart=POLLING)).open() as running, asyncio.timeout(10):
+            await running.emit("sent", invoice(1))
+            moving = running.goto("dunning", "1", "resting", wait=True)
+            moved, _ = await asyncio.gather(moving, running.settle())
+            assert moved["state"] == "resting"
+            assert "the wait was over" in str(await running.why("dunning"))
+
+    asyncio.run(main())

@@ -28,7 +28,7 @@ Seen = TypeVar("Seen")
 LONGEST_SLEEP = 30.0
 """Seconds. Monotonic timers stop while a laptop sleeps, so the wall clock is reread at least this often."""
 SOON = timedelta(seconds=20)
-"""Settling waits for a retry or a queued slot that is this close."""
+"""Settling waits for a retry that is this close, and for a timer this close to when it began."""
 STOP_GRACE = 5.0
 """Seconds that work under way gets to finish at a stop."""
 MAX_WAITING_COMMANDS = 1_000
@@ -139,8 +139,21 @@ class Driver:
                 await self._unless_stopped(asyncio.ensure_future(ticked.wait()))
                 ticked.clear()
 
+    def horizon(self) -> datetime:
+        """The last timer that a caller waits for. It must not move on: an instance may poll for ever."""
+        return self.clock() + SOON
+
     async def settle(self) -> None:
-        await self.until(lambda: not self._inputs and not self.engine.unsettled(SOON))
+        engine, horizon = self.engine, self.horizon()
+
+        def retries_soon() -> bool:
+            times = (run.timing.resume_at for run in engine.view.tables.runs.values())
+            return any(at and at <= engine.view.now + SOON for at in times)
+
+        def unsettled() -> bool:
+            return engine.unsettled(SOON) and (engine.unsettled(horizon - engine.view.now) or retries_soon())
+
+        await self.until(lambda: not self._inputs and not unsettled())
 
     async def _unless_stopped(self, waiting: "asyncio.Future[Any]") -> Any:
         try:

@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 from collections.abc import Callable, Iterable, Iterator
+from datetime import datetime
 from itertools import islice
 from typing import Any
 
@@ -349,9 +350,10 @@ class Operations:
         )
 
     async def _until_at_rest(self, runs: Callable[[], Iterable[Run]]) -> None:
+        horizon = self.driver.horizon()
         await self.driver.until(
             lambda: (
-                not any(self._under_way({"run": run.id}) for run in runs())
+                not any(self._under_way({"run": run.id}, horizon) for run in runs())
                 and not any(table == "notes" for table, _ in self._view.pending)
             )
         )
@@ -394,7 +396,8 @@ class Operations:
             answer: Json = await self.driver.command(command)
             if not wait or answer.get("overlapped"):
                 return answer
-            await self.driver.until(lambda: not self._under_way(answer))
+            horizon = self.driver.horizon()
+            await self.driver.until(lambda: not self._under_way(answer, horizon))
 
         field = "run" if answer["run"] else "routine"
         result = next((run for run in ended if run.get(field) == answer[field]), None)
@@ -425,7 +428,7 @@ class Operations:
             }
         return shown
 
-    def _under_way(self, answer: Json) -> bool:
+    def _under_way(self, answer: Json, horizon: datetime) -> bool:
         state = self._view
         routine = state.tables.routines.get(answer.get("routine", ""))
         if routine:
@@ -442,9 +445,9 @@ class Operations:
             return False
         if run.id in state.tables.instances:
             return any(
-                step.due <= state.now + SOON
+                step.due <= max(state.now, horizon)
                 if step.due
-                else any(self._under_way({"run": id}) for id in step.runs)
+                else any(self._under_way({"run": id}, horizon) for id in step.runs)
                 for step in state.tables.steps_of(run.id)
             )
         if run.state == "queued":
