@@ -112,3 +112,45 @@ def test_looking_and_waiting_cost_no_more_beside_many_instances_and_events(tmp_p
 
     few, many = costs(50), costs(450)
     assert {name: (few[name], cost) for name, cost in many.items() if cost >= few[name] + 400} == {}
+
+
+def test_a_blank_key_is_refused_and_does_not_reach_every_instance(tmp_path):
+    async def main():
+        async with served(tmp_path) as (client, _, operations):
+            await operations.emit("sent", invoice(1))
+            for response in (
+                await client.post("/v1/events/paid", json={"key": " "}),
+                await client.post("/v1/webhooks/paid?key="),
+            ):
+                status, detail = refusal(response)
+                assert status == 400 and detail.startswith("The key is blank.")
+            assert len(await operations.instances()) == 1
+
+    asyncio.run(main())
+
+
+def test_a_key_or_an_id_may_be_the_number_that_it_is_in_the_data(tmp_path):
+    async def main():
+        async with served(tmp_path) as (client, _, operations):
+            for data in (invoice(1), invoice(2, "soon"), invoice(3)):
+                await operations.emit("sent", data)
+            for path, body in (
+                ("events/paid", {"key": 1, "id": 7}),
+                ("routines/dunning/retry", {"key": 2}),
+                ("routines/dunning/goto", {"key": 2, "state": "resting"}),
+                ("runs/dunning/stop", {"key": 3}),
+            ):
+                assert (await client.post(f"/v1/{path}", json=body)).status_code == 200
+            assert [(each["key"], each["state"]) for each in await operations.instances()] == [
+                ("2", "resting")
+            ]
+            assert (await operations.emit("paid", id="7"))["duplicate"]
+            for path, body in (
+                ("paid", {"key": True}),
+                ("paid", {"key": 1.5}),
+                ("stored/drop", {"ids": [1]}),
+            ):
+                status, detail = refusal(await client.post(f"/v1/events/{path}", json=body))
+                assert (status, detail) == (400, f"{next(iter(body))} should be a valid string.")
+
+    asyncio.run(main())

@@ -44,7 +44,9 @@ def calls(home):
 @pytest.mark.parametrize("name", [name for name in STORED if name not in CUT_OFF])
 def test_why_tells_what_the_release_told(upgraded, name):
     new_remedy = ", or move it with `watchbill goto`"
-    assert [line.replace(new_remedy, "") for line in upgraded(name).why("job")["lines"]] == STORED[name]["why"]["lines"]
+    assert [line.replace(new_remedy, "") for line in upgraded(name).why("job")["lines"]] == STORED[name][
+        "why"
+    ]["lines"]
 
 
 @pytest.mark.parametrize("name", CUT_OFF)

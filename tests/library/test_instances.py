@@ -124,3 +124,29 @@ def test_waiting_for_a_result_or_for_quiet_ends_beside_an_instance_that_polls(tm
             assert "the wait was over" in str(await running.why("dunning"))
 
     asyncio.run(main())
+
+
+def test_the_fixture_takes_a_number_for_a_key_and_refuses_a_blank_one(tmp_path):
+    home = watchbill.Simulation(write_home(tmp_path))
+    for data in (invoice(1), invoice(2, "soon")):
+        home.emit("sent", data, id=data["id"])
+    with pytest.raises(watchbill.InputError, match="The key is blank"):
+        home.emit("paid", key="")
+    home.emit("paid", key=1)
+    home.retry("dunning", 2)
+    home.goto("dunning", 2, "resting")
+    assert home.instances(key=2) == home.instances() != []
+    assert "moved from waiting to resting" in str(home.why("dunning", key=2))
+    home.stop("dunning", 2)
+    assert home.instances() == []
+
+
+def test_a_program_finds_an_instance_by_a_number(tmp_path):
+    async def main():
+        async with watchbill.Home(write_home(tmp_path)).open() as running:
+            await running.emit("sent", invoice(0))
+            assert len(await running.instances(key=0)) == 1
+            assert "as instance 0" in str(await running.why("dunning", key=0))
+            assert (await running.emit("paid", key=0))["copies"][0]["key"] == "0"
+
+    asyncio.run(main())

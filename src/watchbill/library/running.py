@@ -6,6 +6,7 @@ from typing import Any
 
 from watchbill.library.arguments import plain
 from watchbill.service.driver import Driver
+from watchbill.service.keys import Key
 from watchbill.service.operations import Operations
 from watchbill.values import Json
 
@@ -52,14 +53,14 @@ class RunningHome:
         """One routine."""
         return await self._operations.routine(routine)
 
-    async def why(self, routine: str, at: str | None = None, key: str | None = None) -> Json:
+    async def why(self, routine: str, at: str | None = None, key: Key | None = None) -> Json:
         """Why a routine ran, skipped or waits: lately, or around the time `at`. `key` picks an instance."""
         return await self._operations.why(routine, at, key)
 
     async def instances(
         self,
         routine: str | None = None,
-        key: str | None = None,
+        key: Key | None = None,
         search: str | None = None,
         condition: str | None = None,
         offset: int = 0,
@@ -106,12 +107,12 @@ class RunningHome:
         """Fires a routine now. With `wait`, the answer has its run's result."""
         return await self._operations.run(routine, wait)
 
-    async def emit(self, event: str, data: Any = None, id: str | None = None, key: str | None = None) -> Json:
+    async def emit(self, event: str, data: Any = None, id: Key | None = None, key: Key | None = None) -> Json:
         """Raises an event, and says what became of it. One with an `id` counts once."""
         return await self._operations.emit(event, data, id, key)
 
     async def webhook(
-        self, event: str, data: Any = None, id: str | None = None, key: str | None = None
+        self, event: str, data: Any = None, id: Key | None = None, key: Key | None = None
     ) -> Json:
         """Like `emit`, for a caller outside the home: the runs that it starts are confined."""
         return await self._operations.webhook(event, data, id, key)
@@ -124,15 +125,15 @@ class RunningHome:
         """Gives up stored events: those with these ids, or all unhandled ones of a `routine`."""
         return await self._operations.drop(list(ids), routine)
 
-    async def stop(self, target: str, key: str | None = None) -> Json:
+    async def stop(self, target: str, key: Key | None = None) -> Json:
         """Stops a run or an instance, or all of a routine's. With a `key`, only that instance of it."""
         return await self._operations.stop(target, key)
 
-    async def retry(self, routine: str, key: str, wait: bool = False) -> Json:
+    async def retry(self, routine: str, key: Key, wait: bool = False) -> Json:
         """Has a failed instance go on from its state, with its data. `key` may be its id."""
         return await self._operations.retry(routine, key, wait)
 
-    async def goto(self, routine: str, key: str, state: str, wait: bool = False) -> Json:
+    async def goto(self, routine: str, key: Key, state: str, wait: bool = False) -> Json:
         """Moves a live, stranded or failed instance to a state. `key` may be its id."""
         return await self._operations.goto(routine, key, state, wait)
 

@@ -14,6 +14,7 @@ from watchbill.errors import ConfigError, InputError
 from watchbill.library import own_code, reporting
 from watchbill.library.arguments import plain
 from watchbill.library.home import Home
+from watchbill.service.keys import Key, as_text, emitting
 from watchbill.simulation.home import START, SimulatedHome
 from watchbill.values import Json, Message
 
@@ -102,9 +103,9 @@ class Simulation:
         """Fires a routine now."""
         self._home.command(inputs.RunNow(routine))
 
-    def emit(self, event: str, data: object = None, *, key: str | None = None, id: str | None = None) -> Json:
+    def emit(self, event: str, data: object = None, *, key: Key | None = None, id: Key | None = None) -> Json:
         """Raises an event, and says what became of it."""
-        answer = self._home.command(plain(inputs.Emit(event, data, id=id, key=key)))
+        answer = self._home.command(plain(emitting(event, data, id, key)))
         return listings.with_fates(self._home.view(), answer)
 
     def replay(self, *ids: str, routine: str | None = None) -> None:
@@ -116,31 +117,32 @@ class Simulation:
         for id in listings.events_meant(self._home.view(), list(ids), routine, listings.EVENT_STATES):
             self._home.command(inputs.DropEvent(id))
 
-    def stop(self, target: str, key: str | None = None) -> None:
+    def stop(self, target: str, key: Key | None = None) -> None:
         """Stops a run, or all of a routine's. With a `key`, only that instance of the routine."""
-        self._home.command(plain(inputs.Stop(target) if key is None else inputs.Repair(target, key, "stop")))
+        command = inputs.Stop(target) if key is None else inputs.Repair(target, as_text(key), "stop")
+        self._home.command(plain(command))
 
-    def retry(self, routine: str, key: str) -> None:
+    def retry(self, routine: str, key: Key) -> None:
         """Has a failed instance go on from its state."""
-        self._home.command(plain(inputs.Repair(routine, key, "retry")))
+        self._home.command(plain(inputs.Repair(routine, as_text(key), "retry")))
 
-    def goto(self, routine: str, key: str, state: str) -> None:
+    def goto(self, routine: str, key: Key, state: str) -> None:
         """Moves an instance to a state."""
-        self._home.command(plain(inputs.Repair(routine, key, "move", state)))
+        self._home.command(plain(inputs.Repair(routine, as_text(key), "move", state)))
 
-    def approve(self, *, routine: str | None = None, key: str | None = None, ref: str | None = None) -> None:
+    def approve(self, *, routine: str | None = None, key: Key | None = None, ref: str | None = None) -> None:
         """Approves the oldest request that fits what is given. It fails the test if none waits."""
         __tracebackhide__ = True
         self._home.command(inputs.Resolve(self._waiting(routine, key, ref), "approve"))
 
     def deny(
-        self, text: str = "", *, routine: str | None = None, key: str | None = None, ref: str | None = None
+        self, text: str = "", *, routine: str | None = None, key: Key | None = None, ref: str | None = None
     ) -> None:
         __tracebackhide__ = True
         self._home.command(inputs.Resolve(self._waiting(routine, key, ref), "deny", text))
 
     def answer(
-        self, text: str, *, routine: str | None = None, key: str | None = None, ref: str | None = None
+        self, text: str, *, routine: str | None = None, key: Key | None = None, ref: str | None = None
     ) -> None:
         __tracebackhide__ = True
         self._home.command(inputs.Resolve(self._waiting(routine, key, ref), "answer", text))
@@ -179,11 +181,11 @@ class Simulation:
     def routine(self, routine: str) -> Json:
         return self._home.routine(routine)
 
-    def why(self, routine: str, at: str | None = None, key: str | None = None) -> Json:
-        return self._home.why(routine, at, key)
+    def why(self, routine: str, at: str | None = None, key: Key | None = None) -> Json:
+        return self._home.why(routine, at, as_text(key))
 
-    def instances(self, routine: str | None = None, key: str | None = None) -> list[Json]:
-        return deepcopy(listings.instances(self._home.view(), routine, key))
+    def instances(self, routine: str | None = None, key: Key | None = None) -> list[Json]:
+        return deepcopy(listings.instances(self._home.view(), routine, as_text(key)))
 
     def events(self, routine: str | None = None, state: str | None = None) -> list[Json]:
         return deepcopy(listings.events(self._home.view(), routine, state))
@@ -197,7 +199,7 @@ class Simulation:
         self.do(step, **keys)
         return id
 
-    def _waiting(self, routine: str | None, key: str | None, ref: str | None) -> str:
+    def _waiting(self, routine: str | None, key: Key | None, ref: str | None) -> str:
         __tracebackhide__ = True
         given = {"routine": routine, "key": key, "ref": ref}
         wanted = {name: str(value) for name, value in given.items() if value is not None}

@@ -29,7 +29,8 @@ def answer(data: Any, status: int = 200, headers: Mapping[str, str] | None = Non
 
 def in_plain_words(errors: Sequence[Mapping[str, Any]]) -> str:
     """The first of pydantic's errors. It never quotes the value, which may be large or secret."""
-    name, problem = errors[0]["loc"][-1], errors[0]["msg"]
+    name = next(part for part in errors[0]["loc"] if part not in ("query", "path"))
+    problem = errors[0]["msg"]
     if errors[0]["type"] == "missing":
         return f"{name} is missing. Add it to the body."
     return f"{name} {problem.removeprefix('Input ').partition(',')[0]}."

@@ -19,6 +19,7 @@ from watchbill.engine.view import RECALL, View
 from watchbill.errors import InputError, NotFound, Refused
 from watchbill.explaining import explain, records_for, runs_told, time_asked
 from watchbill.service.driver import SOON, Driver
+from watchbill.service.keys import Key, as_text, emitting
 from watchbill.store.archive import seal, unseal
 from watchbill.times.parsing import parse_duration
 from watchbill.values import Json
@@ -59,10 +60,10 @@ class Operations:
         """One routine."""
         return await self.driver.look(lambda state: reports.routine(state, routine))
 
-    async def why(self, routine: str, at: str | None = None, key: str | None = None) -> Json:
+    async def why(self, routine: str, at: str | None = None, key: Key | None = None) -> Json:
         """Why a routine ran, skipped or waits: lately, or around the time `at`. `key` picks an instance."""
         view, now = await self.driver.look(lambda state: (reports.routine(state, routine), state.now))
-        key, asked = " ".join((key or "").split()) or None, time_asked(view, now, at)
+        key, asked = " ".join((as_text(key) or "").split()) or None, time_asked(view, now, at)
         journal = self.driver.store.journal(routine, asked.end if asked else None)
         records = await in_thread(records_for, journal, asked, key)
         status = await self.driver.look(
@@ -73,7 +74,7 @@ class Operations:
     async def instances(
         self,
         routine: str | None = None,
-        key: str | None = None,
+        key: Key | None = None,
         search: str | None = None,
         condition: str | None = None,
         offset: int = 0,
@@ -81,7 +82,7 @@ class Operations:
     ) -> list[Json]:
         """Live and failed instances of workflows, oldest first. Without a `limit`, all."""
         return await self.driver.look(
-            lambda state: listings.instances(state, routine, key, search, condition, offset, limit)
+            lambda state: listings.instances(state, routine, as_text(key), search, condition, offset, limit)
         )
 
     async def events(
@@ -214,15 +215,15 @@ class Operations:
         """Deletes a routine that lives in the store."""
         return await self._command(inputs.Delete(routine))
 
-    async def emit(self, event: str, data: Any = None, id: str | None = None, key: str | None = None) -> Json:
+    async def emit(self, event: str, data: Any = None, id: Key | None = None, key: Key | None = None) -> Json:
         """Raises an event, and says what became of it. One with an `id` counts once."""
-        return listings.with_fates(self._view, await self._command(inputs.Emit(event, data, id=id, key=key)))
+        return listings.with_fates(self._view, await self._command(emitting(event, data, id, key)))
 
     async def webhook(
-        self, event: str, data: Any = None, id: str | None = None, key: str | None = None
+        self, event: str, data: Any = None, id: Key | None = None, key: Key | None = None
     ) -> Json:
         """Like `emit`, for a caller outside the home: the runs that it starts are confined."""
-        answer = await self._command(inputs.Emit(event, data, confined=True, id=id, key=key))
+        answer = await self._command(emitting(event, data, id, key, confined=True))
         return listings.with_fates(self._view, answer)
 
     async def replay(self, ids: list[str] | None = None, routine: str | None = None) -> Json:
@@ -235,22 +236,22 @@ class Operations:
         answers = await self._for_events(inputs.DropEvent, ids, routine, listings.EVENT_STATES)
         return {"dropped": [answer["dropped"] for answer in answers]}
 
-    async def stop(self, target: str, key: str | None = None, *, by: str = "owner") -> Json:
+    async def stop(self, target: str, key: Key | None = None, *, by: str = "owner") -> Json:
         """Stops a run or an instance, or all of a routine's. With a `key`, only that instance of it."""
         if key is None:
             return await self._command(inputs.Stop(target, by))
-        answer = await self._command(inputs.Repair(target, key, "stop", by=by))
+        answer = await self._command(inputs.Repair(target, as_text(key), "stop", by=by))
         return {"stopped": [answer["run"]], "key": answer["key"] or None}
 
-    async def retry(self, routine: str, key: str, wait: bool = False, *, by: str = "owner") -> Json:
+    async def retry(self, routine: str, key: Key, wait: bool = False, *, by: str = "owner") -> Json:
         """Has a failed instance go on from its state, with its data. `key` may be its id."""
-        return await self._command(inputs.Repair(routine, key, "retry", by=by), wait)
+        return await self._command(inputs.Repair(routine, as_text(key), "retry", by=by), wait)
 
     async def goto(
-        self, routine: str, key: str, state: str, wait: bool = False, *, by: str = "owner"
+        self, routine: str, key: Key, state: str, wait: bool = False, *, by: str = "owner"
     ) -> Json:
         """Moves a live, stranded or failed instance to a state. `key` may be its id."""
-        return await self._command(inputs.Repair(routine, key, "move", state, by), wait)
+        return await self._command(inputs.Repair(routine, as_text(key), "move", state, by), wait)
 
     async def approve(self, ref: str, wait: bool = False, *, by: str = "owner") -> Json:
         """Lets a parked call go ahead."""
