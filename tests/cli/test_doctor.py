@@ -9,6 +9,7 @@ import pytest
 
 from tests.support import mcp_server
 from tests.support.cli import serving, watchbill
+from tests.support.invoices import write_home
 from tests.support.model_server import ModelServer, says
 from watchbill.cli.samples import write_samples
 
@@ -154,3 +155,36 @@ def test_it_tells_a_running_service_from_a_killed_one(home_with):
         assert service.url in doctor(home)[1]["service"]["text"]
         service.kill()
     assert "did not stop cleanly" in doctor(home)[1]["service"]["text"]
+
+
+@pytest.mark.parametrize(
+    ("step", "code", "text"),
+    [
+        ('{type: call, content: "json:lods"}', 1, "In a: Cannot load json:lods"),
+        ("{type: command, content: [no-such-program]}", 1, "In a: There is no program no-such-program"),
+        ('{type: call, content: "json:loads"}', 0, "Its steps' programs and functions are there."),
+        (
+            '{type: command, content: [echo, "{trigger.id}"]}',
+            0,
+            "Its steps' programs and functions are there.",
+        ),
+    ],
+)
+def test_it_looks_for_the_functions_and_programs_of_a_workflows_steps(step, code, text, home_with):
+    home = home_with('routines.flow = { on = "go", workflow = "flow.yaml" }')
+    (home / "flow.yaml").write_text(
+        f"states: {{a: {{invoke: {step}, transitions: [{{event: done, target: b}}]}}, b: {{final: true}}}}"
+    )
+    exit_code, found = doctor(home)
+    assert exit_code == code and found["routines.flow"]["text"].startswith(text)
+
+
+def test_it_warns_of_a_webhook_that_nobody_listens_for(home_with):
+    hooks = "".join(
+        f'webhooks.{name} = {{ signature = "github", secret_env = "HUB" }}\n'
+        for name in ("sent", "paid", "piad")
+    )
+    report = json.loads(watchbill(write_home(home_with(""), hooks), "doctor", "--json").stdout)
+    assert [it["text"] for it in report["findings"] if it["text"].startswith("Nobody listens")] == [
+        "Nobody listens for the webhook piad, so what it is sent is answered and not kept."
+    ]

@@ -140,3 +140,13 @@ def test_doctor_says_what_an_edit_will_do_to_live_instances_and_changes_nothing(
     write_home(home, chart=chart)
     assert findings() == of_draft
     assert listed(write_home(home), "instances") == before
+
+
+def test_doctor_does_not_call_it_ok_that_an_instance_stays_stranded(tmp_path):
+    send(write_home(tmp_path), invoice(1))
+    watchbill(write_home(tmp_path, chart=EDITS["a lost state"][0]), "tick")
+    found = [each for each in listed(tmp_path, "doctor")["findings"] if each["subject"] == "routines.dunning"]
+    assert (found[0]["status"], found[0]["text"]) == (
+        "warning",
+        "1 instance would stay stranded in waiting: 1",
+    )

@@ -53,6 +53,8 @@ class AdapterChecks:
         for name, spec in self._config.routines.items():
             if spec.command or spec.call or spec.checklist:
                 yield self._finding("routines", name, self._routine)
+            elif spec.workflow and spec.workflow.has("command", "call"):
+                yield self._finding("routines", name, self._steps)
 
     async def _finding(self, table: str, name: str, check: Callable[[str], Awaitable[str]]) -> Finding:
         subject = f"{table}.{name}"
@@ -152,6 +154,20 @@ class AdapterChecks:
                 f"The checklist {work.file} is not a file.", remedy="Create it, or correct the path."
             )
         return f"Its {'checklist' if spec.checklist else 'program' if spec.command else 'function'} is there."
+
+    async def _steps(self, name: str) -> str:
+        """Or else a misspelt one shows only when an instance gets there, perhaps weeks later."""
+        workflow = self._config.routines[name].workflow
+        assert workflow
+        for state, step in ((node.name, step) for node in workflow.nodes.values() for step in node.steps):
+            try:
+                if step.kind == "call":
+                    await in_thread(resolve, step.content, self._config.folder)
+                elif step.kind == "command":
+                    self._find_program(step.content)
+            except Failure as failure:
+                raise Failure(f"In {state}: {failure.cause}", remedy=failure.remedy) from None
+        return "Its steps' programs and functions are there."
 
     def _find_program(self, argv: Sequence[str]) -> None:
         if not shutil.which(self._config.folder / argv[0] if "/" in argv[0] else argv[0]):

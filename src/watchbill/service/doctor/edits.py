@@ -99,7 +99,9 @@ class Edit:
             had_state = self._states[instance.id] != "failed"
             if had_state and not (workflow and workflow.can_stand_in(instance.state)):
                 yield "stranded", f"failed in {instance.state}, and could not be retried there"
-        elif not (run and run.state == "stranded"):
+        elif run and run.state == "stranded":
+            yield "stranded", f"would stay stranded in {instance.state}"
+        else:
             if run_goes == "following":
                 yield "", "will no longer be stranded"
             if steps := self._new_steps.get(instance.id):

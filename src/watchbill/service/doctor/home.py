@@ -69,6 +69,10 @@ def _in_memory(engine: Engine) -> Iterator[Finding]:
     """These ticks are never committed, so the prune is only a rehearsal."""
     edit, known = Edit(engine.view), set(engine.view.tables.problems)
     yield from edit.findings(engine.tick(wall_clock(), [Start("look", "doctor")]).trace)
+    for event in engine.view.config.webhooks:
+        if not (event in engine.view.listeners or engine.view.followers_of(event)):
+            text = f"Nobody listens for the webhook {event}, so what it is sent is answered and not kept."
+            yield Finding("config", "warning", text, "Name it in a routine's `on`, or in a transition.")
     for problem in reports.problems(engine.view):
         if problem["kind"] == "stranded" and problem["id"] not in known:
             continue
