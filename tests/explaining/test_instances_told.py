@@ -4,12 +4,14 @@ from pathlib import Path
 
 import pytest
 
+import watchbill
+from tests.support.invoices import CHART, invoice, write_home
 from tests.support.runs import change_job
 from tests.support.workflows import chart_file, flow_home, in_a_row, resolve
 from watchbill.engine import reports
 from watchbill.explaining import explain
 from watchbill.simulation.home import SimulatedHome
-from watchbill.workflows import approve, notify, prompt, wait
+from watchbill.workflows import approve, call, notify, prompt, wait
 
 CHASE = Path(__file__).parents[2] / "fixtures/examples/chase"
 
@@ -115,3 +117,25 @@ def test_stranding_is_told_with_the_way_out(tmp_path):
     change_job(home, workflow=chart_file(tmp_path, chart % "new"))
     assert "00:01: it was stranded, because its workflow no longer had" in story(home)
     assert "r1 is stranded in old. Put that back in its workflow, or end it with `watchbill" in story(home)
+
+
+def test_an_item_that_fails_is_told_as_one_of_its_list():
+    chart = in_a_row(call(lambda data: 1 / data["item"], each="trigger"))
+    home = watchbill.Simulation({"routines": {"job": {"on": "go", "workflow": chart}}}, real=True)
+    home.emit("go", [0, 1, 2])
+    home.advance("1m")
+    assert home.why("job")["lines"][1] == (
+        "  00:00: it began in s1. It had 3 items for its function. "
+        "An item failed. <lambda> raised ZeroDivisionError: division by zero."
+    )
+
+
+def test_the_step_that_a_move_by_hand_starts_is_told_with_that_move(tmp_path):
+    chart = CHART.replace(
+        "{event: denied paid,", "{event: denied, target: end}, {event: paid, cond: event.n > 1,"
+    )
+    home = watchbill.Simulation(write_home(tmp_path, chart=chart))
+    home.emit("sent", invoice(1, "soon"))
+    home.emit("paid", {"n": "many"}, key=1)
+    home.goto("dunning", 1, "asking")
+    assert "moved from waiting to asking by owner. It asked for your approval." in str(home.why("dunning"))

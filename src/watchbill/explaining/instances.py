@@ -1,5 +1,6 @@
 """The history of each workflow instance: a line for each transition, with what its steps did."""
 
+import re
 from datetime import datetime
 
 from watchbill.charts import CHARTS
@@ -35,13 +36,19 @@ _FOR_EACH = {"prompt": "the model", "command": "its command", "call": "its funct
 class _Steps(Runs):
     """A step's run is described on the line of the transition that started it."""
 
+    of_list = False
+    """Whether the run is that of one item among several."""
+
     def _end(self, entry: Entry, record: Json, at: datetime) -> None:
         spent = entry.cost  # By the other items of its list.
-        if record["outcome"] in ("quiet", "notify"):
+        if record["outcome"] in ("quiet", "notify") or (self.of_list and record["outcome"] == "stopped"):
             entry.until = at
         else:
             super()._end(entry, record, at)
         entry.cost = spent + record["cost"]
+
+    def _ending(self, outcome: str) -> str:
+        return "An item failed" if self.of_list and outcome == "failed" else super()._ending(outcome)
 
 
 class Instances:
@@ -89,6 +96,7 @@ class Instances:
             case {"instance": _}:
                 started = self._started.get((name, record["step"]))
                 move = self._steps.announced = started[1] if started else self._latest(instance, at)
+                self._steps.of_list = bool(started and started[0] == "each")
                 self._steps.take(record, at)
                 self._runs.speak_for(move, at)
                 return
@@ -175,7 +183,7 @@ class Instances:
         state, kind = record["state"], record["kind"]
         # Parallel regions are entered by one move each.
         of_now = (move for move in reversed(instance.moves) if move.at == at)
-        entering = (move for move in of_now if move.reason.partition(",")[0].endswith(f" {state}"))
+        entering = (move for move in of_now if re.split(",| by ", move.reason)[0].endswith(f" {state}"))
         move = next(entering, None) or self._latest(instance, at)
         if kind != "timeout":
             self._started[record["run"], state] = "each" if "each" in record else kind, move

@@ -126,7 +126,7 @@ class Runs:
         step = self._last_step.pop(record["run"], {"chart": "run", "guards": {}})
         entry.until, entry.outcome, entry.cost = at, record["outcome"], record["cost"]
         entry.guards = entry.guards | step["guards"]
-        text = _OUTCOMES.get(record["outcome"], f"It ended as {record['outcome']}")
+        text = self._ending(record["outcome"])
         if at - entry.at >= _BRIEF_RUN:
             text += f" at {self.phrasing.later(at, entry.at)}"
         if cause := record.get("cause"):
@@ -137,6 +137,9 @@ class Runs:
         else:
             reason = self.phrasing.because(step)
             entry.note(f"{text}: {reason}." if reason else f"{text}.")
+
+    def _ending(self, outcome: str) -> str:
+        return _OUTCOMES.get(outcome, f"It ended as {outcome}")
 
     def take_message(self, record: Json, at: datetime) -> None:
         key, channel = (record["message"], record["channel"]), record["channel"]
