@@ -58,7 +58,8 @@ def test_instances_are_listed_found_and_repaired_by_key(home):
     assert "Instance a/1 is in waiting" in table and "Instance 2 failed" in table and "first 2." in table
 
     code, stdout, _ = watchbill(home, "retry", "dunning", "2")
-    assert code == 1 and "is not a time to wait for" in stdout
+    assert code == 1 and stdout.startswith("Instance 2 ended as failed.")
+    assert "is not a time to wait for" in stdout
     assert watchbill(home, "retry", "dunning", "a/1").code == 1
     assert watchbill(home, "goto", "dunning", "2", "restin").code == 2
     assert "Remind 2?" in watchbill(home, "goto", "dunning", "2", "asking").stdout

@@ -31,17 +31,19 @@ def report(answer: dict[str, Any], as_json: bool, done: str) -> None:
     """Prints the result of the run that the command led to, if any. A failed one exits with 1."""
     result = answer.get("result") or {}
     outcome = result.get("outcome")
+    is_keyed = result.get("key") and "instance" not in result  # A step's run has its instance's key too.
+    name = f"Instance {result['key']}" if is_keyed else f"Run {result.get('run')}"
     if as_json:
         print_json(answer)
     elif result.get("ref"):
         say(f"{result['text']}\nIt waits for you at {result['ref']}.")
     elif outcome in ("failed", "escalation-blocked", "stopped"):
-        say(f"Run {result['run']} ended as {outcome}. {result.get('cause', '')}".strip())
+        say(f"{name} ended as {outcome}. {result.get('cause', '')}".strip())
     elif outcome:
         say(
             result["text"]
             if outcome != "quiet" and result["text"]
-            else f"Run {result['run']} ended as {outcome_of(result)}."
+            else f"{name} ended as {outcome_of(result)}."
         )
     elif "line" in result:
         say(result["line"])
