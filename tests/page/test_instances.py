@@ -101,3 +101,8 @@ def test_a_chart_reads_its_trigger_in_a_guard_or_a_function_and_not_in_plain_wor
     assert chart(notify("Hi"), cond="large").reads_trigger
     assert chart(call(lambda data: data["trigger"])).reads_trigger
     assert not chart(notify("The trigger came.")).reads_trigger
+
+
+def test_the_problem_of_a_failed_instance_leads_to_the_failed_ones_and_no_row_repeats_its_key(owner):
+    assert "/routines/dunning?condition=failed#instances" in owner.open("/problems").links
+    assert '{"trigger": {"id": 100' in owner.open("/routines/dunning").text
