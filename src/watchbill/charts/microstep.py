@@ -9,6 +9,7 @@ The `done.state` events then arrive there, and are only noted.
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import lru_cache
 from types import SimpleNamespace, new_class
 from typing import Any
 
@@ -21,6 +22,8 @@ from watchbill.charts.base import Chart
 
 # No chart can have a state or an event with these names.
 _PARKED, _START, _RESUME = "<parked>", "<start>", "<resume>"
+_CHARTS_WITH_A_MACHINE = 32
+"""Those that took a new step last. Users may declare thousands."""
 
 
 @dataclass
@@ -89,44 +92,68 @@ class Microstepper:
         return self._send(_RESUME if event is None else event, active, ask, recall)
 
     def _send(self, event: str, active: list[State], ask: Callable[[str], bool], recall: Recall) -> Microstep:
-        step = Microstep(history=_History(recall))
-        waiting = event not in (_START, _RESUME)
+        spare = _spare_machines(self)
+        machine = spare.pop() if spare else _Machine(self._chart, self._guards, self._actions)
+        step = machine.send(event, active, ask, recall)
+        # A final state may have stopped it for good. One whose guard raised does not get here.
+        if not any(state.final for state in (*active, *step.active)):
+            spare.append(machine)
+        return step
 
-        def resume(machine: Chart) -> None:
-            machine.configuration = OrderedSet(active)
 
-        def resume_for_event(machine: Chart) -> bool:
-            """Asked as the library looks for eventless transitions. It finds none, and turns to the event."""
-            nonlocal waiting
-            if waiting:
-                waiting = False
-                resume(machine)
-            return False
+@lru_cache(_CHARTS_WITH_A_MACHINE)
+def _spare_machines(_: Microstepper) -> "list[_Machine]":
+    """To make a machine takes ten times as long as its step."""
+    return []
 
-        def park(machine: Chart, transition: Transition) -> None:
-            """Called for each transition of a microstep, once all its states are entered."""
-            if transition.source.id == _PARKED and not transition.targets:
-                return
-            if not step.taken:
-                step.active = list(machine.configuration)
-                machine.current_state_value = _PARKED
-            step.taken.append(transition)
 
-        stand_ins = {name: _calling(ask, name) for name in self._guards}
-        stand_ins |= {name: _calling(step.actions.append, name) for name in self._actions}
+class _Machine:
+    """One of the library's, with stand-ins for the guards and actions. It takes one step at a time."""
+
+    def __init__(self, chart: type[Chart], guards: set[str], actions: set[str]) -> None:
+        stand_ins = {name: _calling(lambda guard: self._ask(guard), name) for name in guards}
+        stand_ins |= {
+            name: _calling(lambda action: self._step.actions.append(action), name) for name in actions
+        }
         hooks = SimpleNamespace(
-            _stepper_resume=resume,
-            _stepper_resume_for_event=resume_for_event,
-            _stepper_note_raised=lambda event, final: step.raised.update({str(event): final}),
+            _stepper_resume=self._resume,
+            _stepper_resume_for_event=self._resume_for_event,
+            _stepper_note_raised=lambda event, final: self._step.raised.update({str(event): final}),
             # The library passes this on as the data of a `done.state` event.
             on_enter_state=lambda target: {"final": target},
-            after_transition=park,
+            after_transition=self._park,
         )
-        machine = self._chart(SimpleNamespace(state=_PARKED), listeners=[SimpleNamespace(**stand_ins), hooks])
-        machine.history_values = step.history
+        self._machine = chart(SimpleNamespace(state=_PARKED), listeners=[SimpleNamespace(**stand_ins), hooks])
+
+    def send(self, event: str, active: list[State], ask: Callable[[str], bool], recall: Recall) -> Microstep:
+        self._step = step = Microstep(history=_History(recall))
+        self._active, self._ask, self._waiting = active, ask, event not in (_START, _RESUME)
+        self._machine.current_state_value, self._machine.history_values = _PARKED, step.history
         with suppress(TransitionNotAllowed):
-            machine.send(event, delay=0, internal=False)
+            self._machine.send(event, delay=0, internal=False)
+        # The caller's functions hold a whole home, which must not outlive its use.
+        del self._step, self._ask
+        self._machine.history_values = {}
         return step
+
+    def _resume(self) -> None:
+        self._machine.configuration = OrderedSet(self._active)
+
+    def _resume_for_event(self) -> bool:
+        """Asked as the library looks for eventless transitions. It finds none, and turns to the event."""
+        if self._waiting:
+            self._waiting = False
+            self._resume()
+        return False
+
+    def _park(self, transition: Transition) -> None:
+        """Called for each transition of a microstep, once all its states are entered."""
+        if transition.source.id == _PARKED and not transition.targets:
+            return
+        if not self._step.taken:
+            self._step.active = list(self._machine.configuration)
+            self._machine.current_state_value = _PARKED
+        self._step.taken.append(transition)
 
 
 def in_order(states: Iterable[State]) -> Iterator[State]:
