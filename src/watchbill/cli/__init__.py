@@ -1,5 +1,6 @@
 """The `watchbill` command. Heavy libraries are imported inside commands, so `--help` answers quickly."""
 
+import gc
 import os
 import signal
 import sys
@@ -7,6 +8,9 @@ from types import FrameType
 
 from watchbill.errors import InputError, WatchbillError
 from watchbill.terminal import without_controls
+
+YOUNG_OBJECTS = 10_000
+"""Between collections. At Python's 700, a tenth of a start and a third of a large tick go on finding cycles."""
 
 
 def _interrupt(_: int, frame: FrameType | None) -> None:
@@ -42,6 +46,7 @@ def _flush() -> None:
 
 
 def main() -> None:
+    gc.set_threshold(YOUNG_OBJECTS)
     before = signal.signal(signal.SIGTERM, _interrupt)
     try:
         _run()

@@ -9,8 +9,6 @@ from contextlib import contextmanager, suppress
 
 from watchbill.adapters.spool import Spool
 
-YOUNG_OBJECTS = 10_000
-"""Between collections. At Python's 700, a third of a large tick goes on looking for cycles in its records."""
 OPEN_FILES = 8_192
 """A commit must be able to open its files beside every connection and child. macOS starts at 256."""
 LAST_WRITE_SECONDS = 2.0
@@ -20,7 +18,6 @@ def dedicate_process() -> None:
     """Call it once the service's modules are imported."""
     gc.collect()
     gc.freeze()  # Modules, charts and schemas stay for good, so no later collection need walk them.
-    gc.set_threshold(YOUNG_OBJECTS)
     # httpx does without its command-line client if that cannot be imported. It would load Rich and Pygments.
     sys.modules.setdefault("httpx._main", None)  # type: ignore[arg-type]
     allowed, most = resource.getrlimit(resource.RLIMIT_NOFILE)
