@@ -86,8 +86,12 @@ def _find_service(home: Path) -> _Service | None:
     if found := address.published(home):
         import httpx
 
+        from watchbill.adapters.web import tls_context
+
         try:
-            health = httpx.get(f"{found.url}/healthz", timeout=HEALTH_PATIENCE, trust_env=False)
+            health = httpx.get(
+                f"{found.url}/healthz", timeout=HEALTH_PATIENCE, trust_env=False, verify=tls_context()
+            )
             if health.json().get("instance") == found.instance:
                 return _Service(found.url, "" if health.is_success else "its ticks have stopped")
         except httpx.TimeoutException:
@@ -112,6 +116,8 @@ def _is_held(home: Path) -> bool:
 def _through_service(home: Path, url: str, operation: str, arguments: dict[str, Any]) -> Any:
     import httpx
 
+    from watchbill.adapters.web import tls_context
+
     route = ROUTES[operation]
     in_path = {name: str(value) for name, value in arguments.items() if f"{{{name}}}" in route.path}
     rest = {name: value for name, value in arguments.items() if name not in in_path and value is not None}
@@ -126,6 +132,7 @@ def _through_service(home: Path, url: str, operation: str, arguments: dict[str, 
                 headers={"Authorization": f"Bearer {address.owner_token(home)}"},
                 timeout=httpx.Timeout(10, read=None),
                 trust_env=False,
+                verify=tls_context(),
             )
         except httpx.HTTPError:
             raise WatchbillError(_NO_ANSWER) from None
