@@ -1,8 +1,10 @@
+import gc
 import os
 
 import pytest
 
 from tests.transitions import Watch
+from watchbill.cli import YOUNG_OBJECTS
 
 
 def pytest_addoption(parser):
@@ -11,11 +13,17 @@ def pytest_addoption(parser):
         action="store_true",
         help="fail unless the engine takes every transition of the built-in charts",
     )
+    parser.addoption("--exhaustive", action="store_true", help="try every case, where tests take a sample")
 
 
 def pytest_configure(config):
+    gc.set_threshold(YOUNG_OBJECTS)
     if config.getoption("every_transition"):
         config.pluginmanager.register(Watch())
+
+
+def pytest_collection_finish():
+    gc.freeze()  # The modules and the tests stay to the end, so no collection need walk them.
 
 
 @pytest.hookimpl(wrapper=True)

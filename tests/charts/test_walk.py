@@ -1,9 +1,11 @@
+import random
+
 import pytest
 from statemachine import State
 from statemachine.exceptions import TransitionNotAllowed
 from statemachine.orderedset import OrderedSet
 
-from tests.support.charts import KitchenChart, never_taken, walk
+from tests.support.charts import KitchenChart, never_taken, walked
 from watchbill.charts import CHARTS, Chart
 from watchbill.charts.base import label, transitions
 from watchbill.charts.stepping import REGIONS, Stepper
@@ -67,24 +69,28 @@ def fixed(values):
 
 
 def come_to_rest(stepper, state, event, values):
-    """The innermost states and the actions after the event, or None if these values never let it rest."""
-    actions, seen = [], set()
+    """The steps that follow from the event, or None if these values never let it rest."""
+    steps = []
     while step := stepper.step(state, event, fixed(values)):
-        if step.state in seen:
+        if any(each.state == step.state for each in steps):
             return None
         state, event = step.state, None
-        seen.add(state)
-        actions += step.actions
-    return set(state.split(REGIONS)), actions
+        steps.append(step)
+    return tuple(steps)
+
+
+def outcome(state, steps):
+    """The innermost states and the actions."""
+    last = steps[-1].state if steps else state
+    return set(last.split(REGIONS)), [action for step in steps for action in step.actions]
 
 
 @every_chart
-def test_the_cached_stepper_agrees_with_a_plain_machine(chart):
-    stepper = Stepper(chart)
-    everything = list(walk(stepper))  # from here on, each answer comes from the cache
+def test_the_cached_stepper_agrees_with_a_plain_machine(chart, pytestconfig):
+    stepper, everything = walked(chart)  # from here on, each answer comes from the cache
     plain = Plain(stepper)
-    eventless = [(state, values) for state, event, values, step in everything if event is None and step]
-    compared = 0
+    eventless = [values for _, event, values, step in everything if event is None and step]
+    ways = {}  # The cases of one way differ only in guards that the stepper never asks on it.
     for state, event, values, step in everything:
         if event is None or stepper.step(state, None, fixed(values)):
             continue
@@ -92,20 +98,23 @@ def test_the_cached_stepper_agrees_with_a_plain_machine(chart):
             with pytest.raises(TransitionNotAllowed):
                 plain.send(state, event, values)
             continue
-        for later in [{}, *(answers for _, answers in eventless)]:
+        for later in [{}, *eventless]:
             together = later | values
             if not stepper.step(state, None, fixed(together)) and (
-                expected := come_to_rest(stepper, state, event, together)
+                steps := come_to_rest(stepper, state, event, together)
             ):
-                assert plain.send(state, event, together) == expected, (state, event, together)
-                compared += 1
-    assert compared or not any(each.event for each in transitions(chart))
+                ways.setdefault((state, event, steps), []).append(together)
+    assert ways or not any(each.event for each in transitions(chart))
+    chance = random.Random(0)
+    for (state, event, steps), alike in ways.items():
+        for values in alike if pytestconfig.option.exhaustive else chance.sample(alike, min(2, len(alike))):
+            assert plain.send(state, event, values) == outcome(state, steps), (state, event, values)
 
 
 @every_chart
 def test_the_stepper_starts_where_a_plain_machine_does(chart):
     stepper = Stepper(chart)
     plain = Plain(stepper)
-    states, actions = come_to_rest(stepper, stepper.initial, None, {})
+    states, actions = outcome(stepper.initial, come_to_rest(stepper, stepper.initial, None, {}))
     assert {label(each) for each in plain.machine.configuration if each.is_atomic} == states
     assert plain.actions == [*stepper.initial_actions, *actions]

@@ -1,5 +1,7 @@
 """A walk over every case of a chart, and a sample with parallel regions."""
 
+from functools import cache
+
 from statemachine import State
 
 from watchbill.charts.base import Chart, transitions
@@ -34,29 +36,18 @@ class KitchenChart(Chart):
     meanings = {"has_water": "the kettle was full", "no_bread": "the bread was gone"}
 
 
-class _Unanswered(Exception):
-    pass
-
-
-class _Answers:
-    def __init__(self, values):
-        self._values = values
-
-    def __call__(self, guard):
-        if guard not in self._values:
-            raise _Unanswered(guard)
-        return self._values[guard]
-
-
 def cases(stepper, state, event):
     """The answers and the step for each way to answer the guards that get asked."""
     pending = [{}]
+
+    def ask(guard):
+        if guard not in values:
+            pending.append(values | {guard: False})
+        return values.setdefault(guard, True)
+
     while pending:
         values = pending.pop()
-        try:
-            yield values, stepper.step(state, event, _Answers(values))
-        except _Unanswered as asked:
-            pending += [values | {asked.args[0]: value} for value in (False, True)]
+        yield values, stepper.step(state, event, ask)
 
 
 def walk(stepper):
@@ -74,8 +65,15 @@ def walk(stepper):
                 break  # the chart never rests here, so no event can arrive
 
 
+@cache
+def walked(chart):
+    """A stepper of its own that has decided every case, and those cases."""
+    stepper = Stepper(chart)
+    return stepper, list(walk(stepper))
+
+
 def never_taken(chart):
-    taken = {each for *_, step in walk(Stepper(chart)) if step for each in step.taken}
+    taken = {each for *_, step in walked(chart)[1] if step for each in step.taken}
     return [
         f"{each.source.id} -> {each.target.id if each.target else 'itself'} on {each.event or 'no event'}"
         for each in transitions(chart)

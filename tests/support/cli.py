@@ -12,11 +12,13 @@ import sys
 import tempfile
 from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 from unittest.mock import patch
 
 from tenacity import retry, retry_if_result, stop_after_delay, wait_fixed
+from typer.main import get_command
 
 from watchbill.cli import main
 from watchbill.service import address
@@ -24,6 +26,8 @@ from watchbill.store.local import LocalStore
 
 COMMAND = [sys.executable, "-c", "from watchbill.cli import main; main()"]
 """For a process of its own."""
+_built_once = cache(get_command)
+"""Typer builds every command anew for each call, which takes longer than most commands."""
 
 
 class Finished(NamedTuple):
@@ -40,7 +44,12 @@ def watchbill(home, *arguments):
     """Runs the command in this process. With None for `home`, no `--home` is added."""
     argv = ["watchbill", *(["--home", home] if home else []), *arguments]
     stdout, stderr, code = io.StringIO(), io.StringIO(), 0
-    with patch("sys.argv", list(map(str, argv))), redirect_stdout(stdout), redirect_stderr(stderr):
+    with (
+        patch("sys.argv", list(map(str, argv))),
+        patch("typer.main.get_command", _built_once),
+        redirect_stdout(stdout),
+        redirect_stderr(stderr),
+    ):
         try:
             main()
         except SystemExit as ended:
