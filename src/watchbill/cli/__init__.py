@@ -10,7 +10,7 @@ from watchbill.errors import InputError, WatchbillError
 from watchbill.terminal import without_controls
 
 YOUNG_OBJECTS = 10_000
-"""Between collections. At Python's 700, a tenth of a start and a third of a large tick go on finding cycles."""
+"""Between collections. At Python's 700, they take a tenth of a start and a third of a large tick."""
 
 
 def _interrupt(_: int, frame: FrameType | None) -> None:
