@@ -3,6 +3,7 @@ import os
 
 import pytest
 
+from tests.support import cli
 from tests.transitions import Watch
 from watchbill.cli import YOUNG_OBJECTS
 
@@ -13,11 +14,16 @@ def pytest_addoption(parser):
         action="store_true",
         help="fail unless the engine takes every transition of the built-in charts",
     )
-    parser.addoption("--exhaustive", action="store_true", help="try every case, where tests take a sample")
+    parser.addoption(
+        "--exhaustive",
+        action="store_true",
+        help="try every case, and start every service in a new interpreter",
+    )
 
 
 def pytest_configure(config):
     gc.set_threshold(YOUNG_OBJECTS)
+    cli.may_fork = not config.option.exhaustive
     if config.getoption("every_transition"):
         config.pluginmanager.register(Watch())
 

@@ -39,7 +39,7 @@ def test_a_removed_token_gets_no_further_record(api):
 
 def test_streams_are_limited_give_their_place_back_and_end_cleanly_at_a_stop(tmp_path):
     (tmp_path / "watchbill.toml").touch()
-    with serving(tmp_path) as service, ExitStack() as stack:
+    with serving(tmp_path, fresh=True) as service, ExitStack() as stack:
         client = stack.enter_context(
             httpx.Client(base_url=service.url, headers=bearer(service.token), trust_env=False, timeout=60)
         )

@@ -95,7 +95,7 @@ def test_sigterm_ends_child_processes_and_a_declared_retry_repeats_their_work(ho
 
 
 def test_a_stop_ends_open_event_streams_and_logs_no_error(home_with):
-    with serving(home_with(ECHO)) as service:
+    with serving(home_with(ECHO), fresh=True) as service:
         headers = {"Authorization": f"Bearer {service.token}"}
         with httpx.stream("GET", f"{service.url}/v1/stream", headers=headers, trust_env=False) as stream:
             assert service.stop() == 0

@@ -21,7 +21,7 @@ def ended_runs(home):
 
 def test_the_service_guards_its_api_and_its_home_and_stops_cleanly(home_with):
     home = home_with("")
-    with serving(home) as service, httpx.Client(base_url=service.url, trust_env=False) as client:
+    with serving(home, fresh=True) as service, httpx.Client(base_url=service.url, trust_env=False) as client:
         assert service.url.startswith("http://127.0.0.1:")
         assert client.get("/healthz").status_code == 200
         assert client.get("/v1/routines").status_code == 401

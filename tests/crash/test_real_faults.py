@@ -53,7 +53,7 @@ def test_a_loaded_service_loses_nothing_to_kills_or_a_read_only_home_and_the_aud
 
 
 def test_a_service_that_cannot_commit_acknowledges_nothing_and_says_why(home):
-    with serving(home) as service:
+    with serving(home, fresh=True) as service:
         assert watchbill(home, "pause", "hello").code == 0
         assert watchbill(home, "resume", "hello").code == watchbill(home, "pause", "hello").code == 0
         # Past the size of the service's output, and partway through the next commit.

@@ -20,12 +20,15 @@ from unittest.mock import patch
 from tenacity import retry, retry_if_result, stop_after_delay, wait_fixed
 from typer.main import get_command
 
+from tests.support.forking import Forked
 from watchbill.cli import main
 from watchbill.service import address
 from watchbill.store.local import LocalStore
 
 COMMAND = [sys.executable, "-c", "from watchbill.cli import main; main()"]
 """For a process of its own."""
+may_fork = False
+"""Set under pytest alone, since the benchmarks measure a start and its memory."""
 _built_once = cache(get_command)
 """Typer builds every command anew for each call, which takes longer than most commands."""
 
@@ -67,7 +70,7 @@ def eventually(look):
 class Service:
     url: str
     token: str
-    process: subprocess.Popen
+    process: subprocess.Popen | Forked
     log: Path
     """Its stdout and stderr."""
 
@@ -87,14 +90,18 @@ class Service:
 
 
 @contextmanager
-def serving(home):
-    """A real `watchbill serve --port 0`, in a process of its own."""
-    argv, left_over = [*COMMAND, "serve", "--port", "0", "--home", home], address.published(home)
-    with (
-        tempfile.NamedTemporaryFile() as output,
-        subprocess.Popen(argv, stdout=output, stderr=output) as process,
-    ):
+def serving(home, *, fresh=False):
+    """A real `watchbill serve --port 0`, in a process of its own.
+
+    `fresh` is for a test of the start or the exit itself: it gets a new interpreter in any case.
+    """
+    arguments, left_over = ["serve", "--port", "0", "--home", home], address.published(home)
+    with tempfile.NamedTemporaryFile() as output:
         log = Path(output.name)
+        if may_fork and not fresh:
+            process = Forked(arguments, log)
+        else:
+            process = subprocess.Popen([*COMMAND, *arguments], stdout=output, stderr=output)
 
         def published():
             assert process.poll() is None, log.read_text()
@@ -107,6 +114,7 @@ def serving(home):
             service.stop()
         finally:
             process.kill()
+            process.wait()
 
 
 def stored(home):

@@ -102,5 +102,7 @@ async def _serve(server):
 
 if __name__ == "__main__":
     import asyncio
+    import gc
 
+    gc.disable()  # It lives for seconds, and most of those are imports.
     asyncio.run(_serve(_server()))

@@ -9,6 +9,7 @@ import httpx
 
 from tests.support.cli import eventually, serving, watchbill
 from tests.support.model_server import ModelServer, calls, says
+from watchbill.adapters.web import tls_context
 from watchbill.cli.samples import ADDRESS, write_samples
 
 SCRIPT = "<script>document.title = 'taken'</script>"
@@ -168,7 +169,13 @@ class Page(HTMLParser):
 
 class Person(httpx.Client):
     def __init__(self, url):
-        super().__init__(base_url=url, follow_redirects=True, headers={"Origin": url}, trust_env=False)
+        super().__init__(
+            base_url=url,
+            follow_redirects=True,
+            headers={"Origin": url},
+            trust_env=False,
+            verify=tls_context(),
+        )
 
     def open(self, address):
         return Page(self.get(address))
