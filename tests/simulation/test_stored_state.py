@@ -12,10 +12,19 @@ from watchbill.simulation.running import play
 ROUTINE, HOME = (next(each for each in MACHINES if each.title == title) for title in ("routine", "home"))
 
 
+def with_less_mail(flood):
+    """The audit costs the square of the mail that waits. The throttle still holds back over a batch."""
+    [stream] = flood.steps
+    steps, config = [stream.model_copy(update={"repeat": 32})], flood.config | {"limits": {"batch": 5}}
+    return flood.model_copy(update={"steps": steps, "config": config})
+
+
 @for_each_scenario(4, 7, 10)
-def test_a_document_changes_only_in_a_saved_step_of_its_own(which, monkeypatch):
-    audit = Audit(monkeypatch)
-    play(scenario(which))
+def test_a_document_changes_only_in_a_saved_step_of_its_own(which, monkeypatch, pytestconfig):
+    audit, played = Audit(monkeypatch), scenario(which)
+    if played.file.stem == "throttle" and not pytestconfig.option.exhaustive:
+        played = with_less_mail(played)
+    play(played)
     assert audit.steps > 0
 
 
