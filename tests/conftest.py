@@ -21,7 +21,7 @@ def pytest_addoption(parser):
     parser.addoption(
         "--exhaustive",
         action="store_true",
-        help="try every case, and start every service in a new interpreter",
+        help="take no shortcuts: no samples, shared charts or forked services",
     )
 
 
