@@ -58,7 +58,8 @@ def test_instances_are_listed_found_and_repaired_by_key(home):
     assert "Instance a/1 is in waiting" in table and "Instance 2 failed" in table and "first 2." in table
 
     code, stdout, _ = watchbill(home, "retry", "dunning", "2")
-    assert code == 1 and "is not a time to wait for" in stdout
+    assert code == 1 and stdout.startswith("Instance 2 ended as failed.")
+    assert "is not a time to wait for" in stdout
     assert watchbill(home, "retry", "dunning", "a/1").code == 1
     assert watchbill(home, "goto", "dunning", "2", "restin").code == 2
     assert "Remind 2?" in watchbill(home, "goto", "dunning", "2", "asking").stdout
@@ -140,3 +141,13 @@ def test_doctor_says_what_an_edit_will_do_to_live_instances_and_changes_nothing(
     write_home(home, chart=chart)
     assert findings() == of_draft
     assert listed(write_home(home), "instances") == before
+
+
+def test_doctor_does_not_call_it_ok_that_an_instance_stays_stranded(tmp_path):
+    send(write_home(tmp_path), invoice(1))
+    watchbill(write_home(tmp_path, chart=EDITS["a lost state"][0]), "tick")
+    found = [each for each in listed(tmp_path, "doctor")["findings"] if each["subject"] == "routines.dunning"]
+    assert (found[0]["status"], found[0]["text"]) == (
+        "warning",
+        "1 instance would stay stranded in waiting: 1",
+    )

@@ -51,9 +51,11 @@ WORKFLOW_ACTIONS = {
     "leave a state": stores("Ends the state's steps.", "leave"),
     "take an outsider's event": stores("Confines the instance's run.", "heard_outsider"),
     "take held events": stores(
-        "Takes those that it listens for, oldest first, before any step starts.", "event_heard"
+        "Takes those that it listens for, oldest first, before any step starts.", "event_heard event_unread"
     ),
-    "be moved by hand": stores("Ends its steps. No exit or entry action runs.", "leave instance_moved"),
+    "be moved by hand": stores(
+        "Ends its steps, and runs the exit and entry actions.", "leave instance_moved"
+    ),
     "follow a rename": stores("Takes its states' new names.", "renamed"),
     "come to rest": stores(
         "Starts the steps of its active states, up to `limits.max_workflow_steps` without a pause.",
@@ -151,6 +153,7 @@ WIRING = {
     "events_used": route("A check or a beat took the waiting events, with no run.", to("event", "waiting")),
     "signal": route("An event is held for instances.", to(WORKFLOW, "meant")),
     "event_heard": route("An instance has had an event.", to("event")),
+    "event_unread": route("An instance's guard could not read an event.", to("event")),
     "replay": given("The person wants an unhandled event tried again.", to("event")),
     "drop_event": given("The person dropped an event.", to("event")),
     "events_crowded": route("The oldest unhandled event has to go.", to("event", "named", "crowded")),
@@ -221,17 +224,25 @@ WIRING = {
     "completed": route("An instance reached a final state.", to("run")),
     "instance_failed": route("An instance failed.", to("run", "named", "errored")),
     "instance_gone": route(
-        "An instance has ended for good.", to("event", "held_for_key"), to("routine", "named", RETIME)
+        "An instance has ended for good.",
+        to("event", "held_for_key"),
+        to("routine", "named", RETIME),
+        to("move", "every", "review"),
     ),
     "repair": given("The person retried, moved or stopped a failed instance.", to("failed-instance")),
     "move_instance": given("The person put an instance into a state.", to(WORKFLOW)),
     "instance_moved": route("An instance stands in another state.", to("run", "named", "reconfigured")),
     "discard_instance": route("A failed instance is given up.", to(WORKFLOW)),
-    "charts_read": route("Workflows may have renamed states.", to(WORKFLOW, "with_renamed_states")),
+    "charts_read": route(
+        "Workflows may have other events, or renamed states.",
+        to("routine", "with_workflow"),
+        to(WORKFLOW, "with_renamed_states"),
+    ),
     "renamed": route("An instance's states have new names.", to("workflow-step", "of_instance")),
     "unstranded": route(
         "An instance's state is back in its workflow.",
         to(WORKFLOW),
+        to("workflow-step", "of_instance"),
         to("workflow-step", "of_instance", RETIME),
     ),
     # Messages and problems
@@ -258,7 +269,7 @@ WIRING = {
     "retry_thread": route("A chief asks to retry a thread.", to("failed-thread", "named_or_new")),
     "retry_granted": route("The thread is retried.", to("run")),
     "retry_refused": route("The thread is not retried.", to("run")),
-    "retried": route("A chief retried a routine's run.", to("routine")),
+    "retried": route("A chief retried a routine's run, or the person its instance.", to("routine")),
     # The watch
     "look_at_setup": route("A briefing routine arrived.", to("setup", "every", "look")),
     "check_sources": route("A watch checks.", to("source", "of_watch", "check")),

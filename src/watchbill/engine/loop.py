@@ -20,7 +20,8 @@ from watchbill.values import Json
 
 MAX_EVENTS = 2_000_000
 """For one input or timer, with all that it causes."""
-_BUDGET = range(MAX_EVENTS)
+_PER_HEARING = 100
+"""More for each instance and event that can meet, since one input can bring all of them together."""
 _FORGOTTEN = "(forgotten)"
 
 Raised = tuple[Machine, Document, list[Any]]
@@ -120,10 +121,10 @@ class Loop:
 
     # The queue
 
-    def _drain(self, *jobs: Job) -> None:
+    def _drain(self, *jobs: Job, more: int = 0) -> None:
         queue = self._queue
         queue += jobs
-        for _ in _BUDGET:
+        for _ in range(more or MAX_EVENTS):
             if not queue:
                 return
             entry = queue.popleft()
@@ -134,7 +135,10 @@ class Loop:
             elif stop := next(entry, None):
                 queue.appendleft(entry)
                 self._enqueue(*stop)
-        raise Miswired(f"The charts raised {MAX_EVENTS:,} events without coming to rest.")
+        if more:
+            raise Miswired(f"The charts raised {MAX_EVENTS + more:,} events without coming to rest.")
+        kept = len(self.view.tables.named_events) + 1
+        self._drain(more=_PER_HEARING * (len(self.view.tables.instances) + kept) * kept)
 
     def _enqueue(self, machine: Machine, document: Document, raised: list[Any]) -> None:
         queue, place = self._queue, 0

@@ -1,6 +1,5 @@
 """Named events. Each routine that listens gets a stored copy, which ends handled or on a list."""
 
-import json
 from collections.abc import Iterator
 from datetime import datetime
 
@@ -13,11 +12,11 @@ from watchbill.engine.machine import BuiltIn
 from watchbill.engine.outputs import History, Outputs, Record, Reply, tags_of
 from watchbill.engine.queries.instances import MAX_KEY, is_taken, key_for
 from watchbill.engine.state import NamedEvent
+from watchbill.engine.state.named_events import TOO_BIG, is_too_big
 from watchbill.engine.view import View, digest
 from watchbill.errors import InputError, NotFound, Overloaded, Refused
 from watchbill.values import Json
 
-MAX_EVENT_DATA = 64_000
 NO_LISTENER = "Its routine is gone, has expired, or is no longer on this event."
 
 
@@ -26,8 +25,8 @@ def emit(view: View, command: inputs.Emit) -> Reply:
         parse_event_name(command.event)
     except ValueError as error:
         raise InputError(str(error)) from None
-    if len(json.dumps(command.data, ensure_ascii=False)) > MAX_EVENT_DATA:
-        raise InputError(f"The event's data is over {MAX_EVENT_DATA:,} characters. Send a reference instead.")
+    if is_too_big(command.data):
+        raise InputError(TOO_BIG)
     key = " ".join((command.key or "").split())
     if len(key) > MAX_KEY or not key.isprintable():
         raise InputError(
@@ -96,6 +95,8 @@ def one_per_routine(view: View, triggered: Triggered) -> Iterator[NamedEvent]:
         or (triggered.key and routine not in view.listeners.get(name, ()))
     ]
     listeners = [routine for routine in view.listeners.get(name, ()) if _listens(view, routine, name)]
+    if triggered.key and followers:
+        followers = _meant_by_key(view, triggered, followers, listeners)
     for routine, starts in (*((each, False) for each in followers), *((each, True) for each in listeners)):
         own_start = (
             not starts
@@ -105,6 +106,18 @@ def one_per_routine(view: View, triggered: Triggered) -> Iterator[NamedEvent]:
         )
         if not own_start:
             yield _copy(view, triggered, routine, starts)
+
+
+def _meant_by_key(view: View, triggered: Triggered, followers: list[str], listeners: list[str]) -> list[str]:
+    """A `*` alone is no reason to wait for an instance with that key, if another routine is meant."""
+    meant = [
+        routine
+        for routine in followers
+        if routine not in view.workflows
+        or not view.workflows[routine].hears_only_as_any(triggered.event)
+        or is_taken(view, routine, triggered.key)
+    ]
+    return meant if meant or listeners else followers
 
 
 def _copy(view: View, triggered: Triggered, routine: str, starts: bool) -> NamedEvent:
@@ -238,7 +251,7 @@ def still_owed(view: View, event: NamedEvent, _: Event) -> bool:
     starts = view.tables.first("events_waiting", event.routine)
     earlier_start = bool(starts) and starts[0].number < event.number
     return earlier_start or any(
-        each.behind_since < event.number for each in view.tables.group("behind", event.routine)
+        each.behind_since < event.number for each in view.tables.members("behind", event.routine)
     )
 
 
@@ -324,6 +337,10 @@ def note_no_instance(view: View, event: NamedEvent, _: Event) -> None:
 
 def note_never_heard(view: View, event: NamedEvent, _: Event) -> None:
     event.reason = f"The instance {event.key} ended without having listened for it."
+
+
+def note_unread(view: View, event: NamedEvent, unread: events.EventUnread) -> None:
+    event.reason = f"The instance {event.key} could not read its data: {unread.cause}"
 
 
 def list_as_problem(view: View, event: NamedEvent, _: Event) -> Outputs:

@@ -1,6 +1,6 @@
 """A user's statechart, checked and ready to be stepped like a built-in one."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -9,7 +9,7 @@ from watchbill.charts.stepping import REGIONS, Stepper
 from watchbill.spelling import suggestion
 from watchbill.values import Json
 from watchbill.workflows.actions import Block
-from watchbill.workflows.naming import closest, hears, label_of
+from watchbill.workflows.naming import ANY, closest, hears, label_of
 from watchbill.workflows.plans import Part, plan_of
 from watchbill.workflows.scope import Evaluate
 from watchbill.workflows.steps import Step
@@ -103,6 +103,18 @@ class Workflow:
             self._plans[step] = plan_of(step, self.names_in(state), self.parts, self.nodes)
         return self._plans[step]
 
+    def plan_move(self, before: str, after: str) -> list[Part]:
+        """For a move by hand. It leaves and enters all but the outer states that the two have in common."""
+        known = REGIONS.join(name for name in before.split(REGIONS) if name in self.nodes)
+        active = self.names_in("" if self.stepper.is_final(known) else known)
+        staying = active & self.names_in(after) - set(after.split(REGIONS))
+        leaving = [self.nodes[name] for name in reversed(self.nodes) if name in active - staying]
+        exits = {part.exits: mark for mark, part in self.parts.items()}
+        kept = {mark for mark, part in self.parts.items() if part.enters and part.enters.name in staying}
+        entry = self.stepper.entry_into(after)
+        actions = (*(exits[node] for node in leaving), *(each for each in entry.actions if each not in kept))
+        return plan_of(replace(entry, actions=actions), active, self.parts, self.nodes)
+
     def event_for(self, name: str) -> str | None:
         """What to give the stepper. It remembers each case, and the names of events have no bound."""
         descriptor = closest(self.descriptors, name)
@@ -141,6 +153,9 @@ class Workflow:
     def may_hear(self, event: str) -> bool:
         """Whether any of its states has a transition for this outside event."""
         return hears(self._outside, event)
+
+    def hears_only_as_any(self, event: str) -> bool:
+        return closest(self._outside, event) == ANY
 
     @cached_property
     def _outside(self) -> frozenset[str]:

@@ -220,6 +220,8 @@ class Instance(Document):
     key: str = ""
     behind_since: int | None = None
     """It has yet to get the events for all instances that came after the one with this number."""
+    turned_down_until: InMemory[int] = in_memory(int)
+    """Of those, its guards have seen the ones up to this number since it last moved."""
     rounds: dict[str, int] = field(default_factory=dict)
     """Of the event that last moved it, until it waits for a time or a person."""
     data: Json = field(default_factory=dict)
@@ -229,6 +231,8 @@ class Instance(Document):
     steps_started: int = 0
     steps_without_pause: int = 0
     memory: Memory | None = None
+    moved_from: InMemory[str | None] = in_memory()
+    """From a move by hand until its exit and entry actions run, in the same tick."""
 
     def groups(self) -> tuple[Group, ...]:
         groups: list[Group] = [("instances_of", self.routine)]
@@ -277,6 +281,8 @@ class LiveStep(Document):
     """Its unfinished runs, each with the place of its item."""
     results: list[Any] = field(default_factory=list)
     """One for each run that it has started."""
+    size: int | None = None
+    """Of a list's results, in characters."""
 
     def groups(self) -> tuple[Group, ...]:
         return (("steps_of", self.instance),)

@@ -39,8 +39,8 @@ class Rested(Event): ...
 class SendDue(Event): ...
 
 
-class _Unreadable(Failure):
-    """A guard failed on an outside event's data."""
+class Unreadable(Failure):
+    """A guard failed on an outside event's data, so the event is not meant for this instance."""
 
 
 def next_send(instance: Instance) -> datetime | None:
@@ -53,6 +53,8 @@ class Reaction:
 
     def __init__(self, view: View, instance: Instance, workflow: Workflow) -> None:
         self.view, self.instance, self.workflow, self.stepper = view, instance, workflow, workflow.stepper
+        self.moved = False
+        """Whether it has taken a transition."""
 
     def begin(self, trigger: Any) -> Outputs:
         start = self.stepper.start
@@ -60,7 +62,7 @@ class Reaction:
         yield Taken(start.state, True, True, self.workflow.chart.title, "start", start.moves, {})
         self.instance.data = self._data_with({"trigger": trigger})
         yield from self._perform(self.workflow.bindings)
-        yield from self._carry_out("", start)
+        yield from self._carry_out(self.workflow.plan("", start))
         yield from self._settle()
         yield from self._rest()
 
@@ -69,20 +71,21 @@ class Reaction:
         self._open(ChartEvent("", "platform", self.instance.data.get("event")))
         yield Taken(self.instance.state)
         self.instance.data = self._data_with({})
+        if before := self.instance.moved_from:
+            self.instance.moved_from = None
+            yield from self._carry_out(self.workflow.plan_move(before, self.instance.state))
         yield from self._settle()
         yield from self._rest()
 
     def hear(self, name: str, data: Any) -> Moved:
-        """An outside event. If it leads to no transition, nothing changes, and there is no `Rested`."""
+        """An outside event. If it leads to no transition, nothing changes, and there is no `Rested`.
+
+        Raises Unreadable.
+        """
         if not self.workflow.listens_in(self.instance.state, name):
             return False
         self._open(event := ChartEvent(name, "external", data))
-        try:
-            step = self._decide(event, {"event": data}, from_outside=True)
-        except _Unreadable as failure:  # Then it is not meant for this instance.
-            yield Record("event_unread", {"event": name, "cause": failure.cause})
-            return False
-        if step:
+        if step := self._decide(event, {"event": data}, from_outside=True):
             yield from self._take(step, name, {"event": data})
         if (step or self.scope.raised) and ((yield from self._settle()) or step):
             self.instance.steps_without_pause = 0
@@ -98,7 +101,7 @@ class Reaction:
         except ValueError as error:
             raise Failure(f"{step.name} set data that {error}") from None
         if step.kind in TIMERS + QUESTIONS and (step.data or self.view.now > step.began):
-            instance.steps_without_pause = 0
+            instance.steps_without_pause, instance.rounds = 0, {}
         result = step.data.get("error" if step.ending == "failed" else step.name)
         known_as = ending_of(step.ending, step.node)
         self._open(event := ChartEvent(name, "platform", result, invokeid=step.name, known_as=known_as))
@@ -110,9 +113,6 @@ class Reaction:
                 raise Failure(str(instance.data.get("error")))
             raise Failure(f"No transition took {step.ending}.", remedy="Add one without a guard.")
         yield from self._rest()
-
-    def send_at(self) -> datetime | None:
-        return next_send(self.instance)
 
     def take_due_send(self) -> Outputs:
         """The first of the events that it has sent to itself. One that no transition takes is dropped."""
@@ -127,11 +127,16 @@ class Reaction:
                 f"It sent itself {MAX_STREAK:,} events without waiting.", remedy="Give one a delay."
             )
         if sent.delayed:
-            instance.steps_without_pause = 0
+            instance.steps_without_pause, instance.rounds = 0, {}
         self._open(event := ChartEvent(sent.event, "external", sent.data, sent.id, from_itself=True))
         self.scope.since = sent.due
-        yield from self._offer(event)
-        yield from self._settle()
+        try:
+            yield from self._offer(event)
+            yield from self._settle()
+        except Failure:
+            if not self.moved:  # It stays for the repair.
+                memory.sent.insert(0, sent)
+            raise
         yield from self._rest()
 
     # From one rest to the next
@@ -193,6 +198,7 @@ class Reaction:
                 if not (memory.sent and memory.sent[0].due <= self.view.now):
                     memory.streak = 0
                 instance.memory = None if memory == _NOTHING else memory
+            instance.turned_down_until = 0
             yield Rested()
         elif instance.state == FAILED:
             raise Failure(str(instance.data.get("error") or "The chart led here."))
@@ -237,7 +243,7 @@ class Reaction:
             return attempt(workflow.as_written(guard), lambda it: bool(workflow.guards[guard](it)), scope)
         except (ChartError, Overworked) as error:
             if from_outside and scope.event_read:
-                raise _Unreadable(error.cause) from None
+                raise Unreadable(error.cause) from None
             if isinstance(error, Overworked):
                 raise
             # Or an eventless transition's guard would raise it anew after each try to handle it.
@@ -247,18 +253,18 @@ class Reaction:
             return guard in workflow.negated
 
     def _take(self, step: stepping.Step, event: str, more: Json) -> Outputs:
-        before = self.instance.state
+        before, self.moved = self.instance.state, True
         yield Taken(step.state, True, True, self.workflow.chart.title, event, step.moves, step.guards)
         self.instance.data = self._data_with(more)
         self._faulty.clear()
         if step.history:
             self.instance.memory = memory = self.scope.remembered()
             memory.history |= step.history
-        yield from self._carry_out(before, step)
+        yield from self._carry_out(self.workflow.plan(before, step))
 
-    def _carry_out(self, before: str, step: stepping.Step) -> Outputs:
+    def _carry_out(self, plan: list[Part]) -> Outputs:
         instance = self.instance
-        for part in self.workflow.plan(before, step):
+        for part in plan:
             self.scope.active = part.active
             if part.bindings and part.enters:
                 bound = self.scope.remembered().bound
