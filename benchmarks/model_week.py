@@ -4,18 +4,19 @@ Tokens are the prompts that the engine really builds, at four characters each. A
 are left out on both sides. Run `python -m benchmarks.model_week`.
 """
 
-import statistics
 import sys
-from collections import defaultdict
-from datetime import timedelta
+from collections import defaultdict, namedtuple
+from datetime import datetime, timedelta
 
-from benchmarks import person, report
+from benchmarks import person, report, threads
 from watchbill.engine.effects import CallModel
-from watchbill.engine.records import EXCERPT
+from watchbill.engine.records import EXCERPT, GIST
 from watchbill.simulation.home import SimulatedHome
 
 BEAT = timedelta(minutes=30)
 BEATS = person.WEEK // BEAT
+LONGEST_WAIT = timedelta(minutes=10)
+Row = namedtuple("Row", "name calls idle_calls tokens longest_wait")
 ASK = "- Is there important mail?\n- Does a meeting need preparing?"
 HEARTBEAT = {
     "models": person.HOME["models"],
@@ -44,36 +45,46 @@ def played(config, steps, replies=()):
     return home, calls
 
 
+def asks(step):
+    """By how the mail was made up, not by the sorter."""
+    return step["do"] == "mail" and not step["automated"] and "could you" in step["body"].split(">")[0].lower()
+
+
 def row(name, calls, idle_calls, waits):
-    shown = (
-        [f"{it / timedelta(minutes=1):,.0f} min" for it in (statistics.median(waits), max(waits))]
-        if waits
-        else ["", ""]
-    )
-    return [name, len(calls), idle_calls, f"{sum(tokens for *_, tokens in calls):,}", *shown]
+    longest = f"{max(waits) / timedelta(minutes=1):,.0f} min" if waits else ""
+    return Row(name, len(calls), idle_calls, sum(tokens for *_, tokens in calls), longest)
 
 
-def watch(name, steps, **limits):
-    home, calls = played(person.HOME | {"limits": limits}, steps, [person.reply(steps)] if steps else [])
+def watch(name, steps, **more):
+    """Its model picks every request, so a request's wait ends when the brief first shows it."""
+    requests = [step for step in steps if asks(step)]
+    picked = [step["id"] for step in steps if asks(step) or step["do"] == "meeting"]
+    reply = {"routine": "watch", "important": picked, "takes": "10s"}
+    home, calls = played(person.HOME | more, steps, [reply] if steps else [])
     assert home.count("check", source="inbox") >= 7 * 288 and home.count("model_call") == len(calls)
-    arrived = {step["id"]: step for step in steps if "id" in step}
-    handed, idle_calls = {}, 0
-    for at, items, _ in calls:
-        idle_calls += not any(item not in handed and arrived[item]["at"] <= at for item in items)
-        handed = dict.fromkeys(items, at) | handed
-    mails = [step for step in arrived.values() if step["do"] == "mail"]
-    assert all(mail["id"] in handed for mail in mails), "A mail never reached the model."
-    return row(name, calls, idle_calls, [handed[mail["id"]] - mail["at"] for mail in mails])
+    handed, idle_calls = set(), 0
+    for _, items, _ in calls:
+        idle_calls += handed.issuperset(items)
+        handed.update(items)
+    personal = {step["id"] for step in steps if step["do"] == "mail" and not step["automated"]}
+    assert personal <= handed, "A person's mail never reached the model."
+    shown = {}
+    for record in home.records("brief"):
+        for each in record["important"]:
+            shown.setdefault(each["item"], datetime.fromisoformat(record["at"]))
+    waits = [shown[step["id"]] - step["at"] for step in requests]
+    assert max(waits, default=LONGEST_WAIT) <= LONGEST_WAIT, f"A request waited {max(waits)}."
+    return row(name, calls, idle_calls, waits)
 
 
-def heartbeat(name, steps):
-    """Its checklist gains each new mail and meeting once, cut as the watch cuts them."""
+def heartbeat(name, steps, excerpt=EXCERPT):
+    """Its checklist gains each new mail and meeting once."""
     news, waits = defaultdict(list), []
     for step in steps:
         if step["do"] == "mail":
             beat = (step["at"] - person.MONDAY) // BEAT
-            news[beat].append(f"{step['from']}: {step['subject']}\n{step['body'][:EXCERPT]}")
-            waits.append(person.MONDAY + (beat + 1) * BEAT - step["at"])
+            news[beat].append(f"{step['from']}: {step['subject']}\n{step['body'][:excerpt]}")
+            waits += [person.MONDAY + (beat + 1) * BEAT - step["at"]] if asks(step) else []
         elif step["do"] == "meeting":
             news[(step["starts"] - person.MONDAY) // BEAT - 8].append(f"{step['title']}, {step['with']}")
     checklists = [
@@ -87,21 +98,24 @@ def heartbeat(name, steps):
 
 
 def main():
-    steps = person.week(0)
-    mails, meetings = (sum(step["do"] == do for step in steps) for do in ("mail", "meeting"))
-    watches = [
-        watch("Working week: the default watch", steps),
-        watch("Working week: the watch with `runs_per_day = 48`", steps, runs_per_day=48),
-        watch("Empty week: the default watch", []),
-    ]
-    heartbeats = [heartbeat("Working week: the heartbeat", steps), heartbeat("Empty week: the heartbeat", [])]
+    instructed = {"watch": {"prompt": "Mail from the school is always important."}}
+    rows, met = [], True
+    for name, steps in (("Plain mail", person.week(0)), ("Threads and newsletters", threads.week(0))):
+        ours, theirs = watch(f"{name}: the default watch", steps), heartbeat(f"{name}: the heartbeat", steps)
+        met &= ours.tokens < theirs.tokens and not ours.idle_calls
+        rows += [
+            ours,
+            watch(f"{name}: the watch with a `prompt`", steps, routines=instructed),
+            theirs,
+            heartbeat(f"{name}: the heartbeat, shown {GIST} characters", steps, GIST),
+        ]
+    rows += [watch("Empty week: the default watch", []), heartbeat("Empty week: the heartbeat", [])]
     report.table(
         "Model calls in a week",
-        ["", "Calls", "With nothing new", "Tokens", "A mail's median wait", "Longest wait"],
-        [*watches[:2], heartbeats[0], watches[2], heartbeats[1]],
+        ["", "Calls", "With nothing new", "Tokens", "A request's longest wait"],
+        [[*each[:3], f"{each.tokens:,}", each.longest_wait] for each in rows],
     )
-    print(f"\nThe working week has {mails} mails and {meetings} meetings.")
-    return not any(idle_calls for _, _, idle_calls, *_ in watches)
+    return met
 
 
 if __name__ == "__main__":

@@ -9,6 +9,7 @@ from watchbill.adapters.mail.parsing import UnreadableMail, parse_mail
 from watchbill.values import Mail
 
 ME = ("ana@example.org",)
+NEEDED = ("answered.mbox", "requests.tsv", "spam-2", "easy-ham-2")
 
 
 @dataclass(frozen=True)

@@ -18,7 +18,7 @@ MARKS = {"_link", "_address", "_number", "?", "!", "$", "%"}
 LEFT_OUT = set(
     "enron gas power energy trading trader traders pipeline electricity electric oil utility utilities linux "
     "spam com net org www http mark bill bob jack frank grant ken lay sue pat ray rob max cam kit "
-    "irish".split()
+    "irish al de en co ii th cellpadding cellspacing charset div equiv ffffff font html meta quot".split()
 )
 
 

@@ -9,6 +9,7 @@ from watchbill.charts.fleet import FleetCommandChart
 from watchbill.charts.handover import HandoverChart
 from watchbill.charts.home import BotChart, HomeChart
 from watchbill.charts.incident import FailedThreadChart, IncidentChart, StreakChart
+from watchbill.charts.lesson import LessonChart
 from watchbill.charts.mail import MailChart
 from watchbill.charts.move import MoveChart
 from watchbill.charts.note import NoteChart
@@ -44,6 +45,7 @@ _DECLARED: tuple[type[BuiltInChart], ...] = (
     MailChart,
     MeetingChart,
     LedgerChart,
+    LessonChart,
     BriefChart,
     MorningChart,
     FleetCommandChart,

@@ -34,6 +34,24 @@ class MailChart(BuiltInChart):
         unless=["daily_cap_reached", "helpers_busy"],
         on="extract",
     )
+    arrived.to(
+        skipped,
+        event="sort",
+        cond=["has_model", "plain_bulk"],
+        unless=["has_helpers", "instructed"],
+        on="count",
+    )
+    arrived.to(
+        queued, event="sort", cond=["has_model", "many_runs", "bulk"], unless="has_helpers", on="gather_bulk"
+    )
+    arrived.to(
+        queued,
+        event="sort",
+        cond=["has_model", "many_runs", "can_wait"],
+        unless=["has_helpers", "instructed"],
+        on="gather",
+    )
+    arrived.to(queued, event="sort", cond=["has_model", "no_run_left"], unless="has_helpers", on="skip_wait")
     arrived.to(queued, event="sort", cond="has_model", unless="has_helpers")
     arrived.to(shown, event="sort", cond="rules_pick", unless="has_helpers", on=["show_by_rules", "count"])
     arrived.to(skipped, event="sort", unless="has_helpers", on="count")
@@ -85,7 +103,7 @@ class MailChart(BuiltInChart):
 
     timers = {
         "stall": "`limits.stall` after a helper model was asked.",
-        "timer": "Once, when it has waited `limits.mail_wait` and its watch is on.",
+        "timer": "Once, when it has waited `limits.mail_wait` for a run that it was due, and its watch is on.",
     }
     own_events = {
         "sort": "It may be its turn to be sorted.",
@@ -104,6 +122,12 @@ class MailChart(BuiltInChart):
         "for_brief": "its watch delivers to the brief",
         "daily_cap_reached": "the home had spent its daily cap",
         "rules_pick": "the built-in rules found it important",
+        "plain_bulk": "its headers marked it as bulk, and the built-in rules found nothing pressing in it",
+        "bulk": "the built-in rules took it for bulk",
+        "can_wait": "the built-in rules found that it asks nothing and can wait",
+        "instructed": "its watch or the watch's bot has instructions of the person's own",
+        "many_runs": "its watch had had several runs in the last 24 hours",
+        "no_run_left": "its watch had used all its model runs of the last 24 hours",
         "helper_picks": "the helper model found it important",
         "run_picks": "the run named it as important",
         "may_be_meant": "the run named a mail that it was not handed, and may have meant this one",
@@ -125,6 +149,9 @@ class MailChart(BuiltInChart):
         "has_helpers": "By `helpers`.",
         "for_brief": '`deliver` is "brief".',
         "daily_cap_reached": "By `daily_cost`.",
+        "instructed": "By the watch's `prompt`, or its bot's `instructions`.",
+        "many_runs": "At least `limits.gather_after`.",
+        "no_run_left": "A watch has `limits.runs_per_day`.",
         "too_old": "For `limits.keep_in_brief`.",
     }
     actions = {
@@ -135,6 +162,9 @@ class MailChart(BuiltInChart):
         "cancel_effect": does("Cancels a call that is still under way."),
         "postpone": does("Waits `limits.source_wait` times 2^(failures - 1), at most `limits.max_backoff`."),
         "report_model": does("Lists the model as a problem.", "trouble"),
+        "gather": does("Joins the next run, and starts none for `limits.gather`."),
+        "gather_bulk": does("Joins the next run, and starts none for `limits.gather_bulk`."),
+        "skip_wait": does("Has the built-in rules step in at once."),
         "sort_again": does("Is sorted at once.", "sort"),
         "sort_next": does("Lets the next mail go to the helper models.", "sort_mail"),
         "show": does("Shows it, with the run's reason.", "mail_found"),
@@ -145,7 +175,7 @@ class MailChart(BuiltInChart):
         "report_wait": does("Lists the wait as a problem.", "trouble"),
         "end_wait": does("Ends that problem, if it was the last to wait.", "mended"),
         "note_draft": does("Notes that it has a draft."),
-        "remember_sender": does("Has the home lean against its sender.", "sender_dismissed"),
+        "remember_sender": does("Has the home lean against its sender.", "sender_dismissed mail_dismissed"),
         "note_copy": stores("Notes where the copy is.", "accounts_read"),
         "turn_to_copy": does("Is read from the other account from now on."),
         "take_over": TAKE_OVER,

@@ -63,6 +63,7 @@ class RoutineChart(BuiltInChart):
     active.to(None, event="source_read", unless="still_reading", on="finish_check")
     checking.to(idle, event="checked", cond="nothing_new")
     checking.to(idle, event="checked", cond="throttle")
+    checking.to(idle, event="checked", cond="gathering")
     checking.to(waiting_busy, event="checked", cond=["is_watch", "busy"], on="defer_batch")
     checking.to(running, event="checked", cond="is_watch", on="start_batch")
     checking.to(idle, event="checked", cond=["busy", "waited_enough"], on="skip_beat")
@@ -218,6 +219,7 @@ class RoutineChart(BuiltInChart):
         "nothing_new": "no mail or meeting waited for a model",
         "items_wait": "more mail or meetings waited for a model",
         "throttle": "it had used all its model runs of the last 24 hours",
+        "gathering": "all that waited was mail that can wait longer, and nobody had asked for the check",
         "checklist_unreadable": "its checklist or gate could not be read",
         "checklist_empty": "its checklist was empty",
         "woken": "a hosted home went on where it had left off",
@@ -278,6 +280,7 @@ class RoutineChart(BuiltInChart):
         "nothing_new": "Only for a watch. A meeting waits from `limits.prep` before its start.",
         "items_wait": "Only for a watch. A meeting waits from `limits.prep` before its start.",
         "throttle": "A watch has `limits.runs_per_day`.",
+        "gathering": "Only for a watch. Mail can wait for `limits.gather`, and bulk for `limits.gather_bulk`.",
         "needs_repeat": 'A period of its own: `catch_up` is "all", and the run was cut off.',
         "clock_was_wrong": "By more than `limits.clock_error`.",
         "held_by_clock": "By more than `limits.clock_error`.",

@@ -68,7 +68,7 @@ _HOME = to("home", "every")
 _BOT = to("bot", "named_or_new")
 _ASKER = (to("run", "parked_at_ref"), to("workflow-step", "asking_at_ref"))
 _PRUNED = ("routine", "bot", "ledger", "source", "mail", "meeting", "failed-instance")
-_MOVED = ("home", "bot", "routine", "source", "mail", "meeting", "ledger", "seen-event", "event", "brief")
+_MOVED = ("home", "bot", "routine", "source", "mail", "meeting", "ledger", "lesson", "seen-event", "event", "brief")
 
 WIRING = {
     # Starting, the config and the clock
@@ -281,7 +281,7 @@ WIRING = {
         to("brief", "every", "changed"),
     ),
     "mail_arrived": route("A mail is new to its watch.", to("mail", "carried")),
-    "mail_sent": route("A mail of the person's own was read from the Sent folder."),
+    "mail_sent": route("A mail of the person's own was read from the Sent folder.", to("lesson", "of_sent", "taught")),
     "copy_found": route("A kept mail came to another account too.", to("mail")),
     "mail_recalled": route("A mail was read back.", to("mail")),
     "mail_missing": route("A mail is no longer in its account.", to("mail")),
@@ -292,6 +292,9 @@ WIRING = {
     "mail_found": route("A watch that does not deliver to the brief found a mail.", to("routine")),
     "draft_saved": route("A reply was drafted.", to("mail", "named", "drafted")),
     "dismiss": given("The person dismissed a mail.", to("mail")),
+    "mail_dismissed": route("A mail was dismissed.", to("lesson", "of_dismissed", "taught")),
+    "dismissal_undone": route("The person took a dismissal back.", to("lesson", "of_undone", "undone")),
+    "lessons_grew": route("The sorter has a new lesson.", to("lesson", "oldest_past_limit", "crowded")),
     "sender_dismissed": route("The person dismissed a sender's mail.", _HOME),
     "meeting_listed": route("A calendar lists a meeting.", to("meeting", "named_or_new", "seen")),
     "meeting_recalled": route("A meeting was read back.", to("meeting")),

@@ -1,16 +1,21 @@
 """`watchbill peek`: what the watch would see in a calendar or a mailbox."""
 
 import json
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
-from datetime import date, datetime, time, timedelta
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import closing, contextmanager
+from datetime import UTC, date, datetime, time, timedelta
+from functools import partial
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from watchbill.cli.options import AsJson, UnusedHome
+from watchbill.cli.options import AsJson, Home, UnusedHome
 from watchbill.terminal import without_controls
+
+if TYPE_CHECKING:
+    from watchbill.sorting.sorter import Verdict
+    from watchbill.values import Mail
 
 app = typer.Typer(help="Show what the watch would see in a calendar or a mailbox.", no_args_is_help=True)
 
@@ -18,8 +23,9 @@ _PREVIEW_CHARACTERS = 160
 
 
 @app.callback()
-def before_either(_: UnusedHome = None) -> None:
+def before_either(context: typer.Context, home: UnusedHome = None) -> None:
     """Lets `--home` stand between `peek` and what to peek at."""
+    context.obj = home or context.obj
 
 
 @app.command()
@@ -59,16 +65,45 @@ def calendar(
 @app.command()
 def mail(
     path: Annotated[Path, typer.Argument(help="A Maildir, an mbox file or an .eml file.")],
+    home: Home,
     as_json: AsJson = False,
-    _: UnusedHome = None,
 ) -> None:
-    """List every message, read or not."""
+    """List every message, read or not, with the built-in sorter's verdict and why."""
     from watchbill.adapters.mail.paths import read_everything
 
     with _as_input_error():
         batch = read_everything(path)
-    rows = [{"id": it.id, "sender": it.sender, "subject": it.subject, "text": it.text} for it in batch.mails]
-    _show(rows, ("sender", "subject", "text"), as_json, batch.unreadable, "No mail.")
+    sort = _sorter_of(home)
+    rows = [
+        {"id": it.id, "sender": it.sender, "subject": it.subject, "text": it.text} | _judged(it, sort(it))
+        for it in batch.mails
+    ]
+    _show(rows, ("sender", "subject", "text", "verdict", "why"), as_json, batch.unreadable, "No mail.")
+
+
+def _sorter_of(home: Path) -> "Callable[[Mail], Verdict]":
+    """With the home's addresses and what it has learned. A service saves both as it goes."""
+    from watchbill.config.loading import FILE_NAME, load_config
+    from watchbill.sorting.sorter import sort_by_rules
+
+    if not (home / FILE_NAME).is_file():
+        return partial(sort_by_rules, me=(), dismissed=())
+    from watchbill.engine.queries.sorting import verdict_on
+    from watchbill.engine.tables import Tables
+    from watchbill.engine.view import View
+    from watchbill.store.local import LocalStore
+
+    with closing(LocalStore(home, write=False)) as store:
+        view = View(load_config(home / FILE_NAME), Tables(store.load()))
+    view.now = datetime.now(UTC)
+    return partial(verdict_on, view)
+
+
+def _judged(mail: "Mail", verdict: "Verdict") -> dict[str, str]:
+    from watchbill.sorting.sorter import request_in
+
+    name = "needs_reply" if verdict.needs_reply else "important" if verdict.important else "skip"
+    return {"verdict": name, "why": verdict.reason, "request": request_in(mail) if verdict.needs_reply else ""}
 
 
 @contextmanager

@@ -79,6 +79,10 @@ class Limits(Section):
     max_backoff: Wait = timedelta(hours=4)
     backoff_jitter: Annotated[float, Field(ge=0, lt=1), NotASwitch] = 0.1
     runs_per_day: Count = 24
+    gather_after: Count = 6
+    gather: Duration = timedelta(hours=1)
+    gather_bulk: Duration = timedelta(hours=4)
+    lessons: Count = 300
     # The brief
     reminder: Duration = timedelta(minutes=10)
     prep: Duration = timedelta(hours=4)

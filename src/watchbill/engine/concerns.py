@@ -9,6 +9,7 @@ from watchbill.engine import (
     home,
     inputs,
     ledgers,
+    lessons,
     meetings,
     morning,
     named_events,
@@ -37,7 +38,7 @@ MACHINES = [
     for module in (
         *(home, bots, routines, runs, instances, steps, approvals, deliveries, handovers, moves),
         *(incidents, threads, streaks, problems, notes, named_events, seen_events, repairs),
-        *(setup, sources, mail, meetings, ledgers, brief, morning),
+        *(setup, sources, mail, meetings, ledgers, lessons, brief, morning),
     )
 ]
 

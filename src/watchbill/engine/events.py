@@ -207,6 +207,9 @@ class Judged(For): important: bool; needs_reply: bool = False; reason: str = "";
 class MailFound(For): line: str
 class DraftSaved(For): ...
 class Dismiss(For): ...
+class MailDismissed(Event): mail: Mail
+class DismissalUndone(Event): item: str
+class LessonsGrew(Event): kind: str
 class SenderDismissed(Event): sender: str
 class MeetingListed(For): source: state.Source; meeting: Meeting
 class MeetingRecalled(For): meeting: Meeting

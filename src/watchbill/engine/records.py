@@ -2,9 +2,12 @@
 
 import json
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from datetime import datetime, tzinfo
 
+from watchbill.sorting.addresses import is_mine
+from watchbill.sorting.quoting import forwarded_words, own_words
+from watchbill.sorting.sorter import request_in
 from watchbill.values import Mail, Meeting
 
 FENCE_RULE = (
@@ -12,6 +15,8 @@ FENCE_RULE = (
 )
 EXCERPT = 1_500
 """Characters of a mail or an event's description in a batch."""
+GIST = 400
+"""Characters of a mail's own words that are enough to sort it."""
 QUOTED_WORDS, SHORTEST_QUOTE = 6, 12
 """A quotation is this many words in a row, or a whole subject or text of at least this many characters."""
 _WORD = re.compile(r"\w+")
@@ -60,6 +65,28 @@ def mail_record(mail: Mail, length: int | None = EXCERPT) -> str:
         automated=mail.automated,
         subject=mail.subject,
         text=mail.text[:length],
+    )
+
+
+def gist_record(mail: Mail, me: Sequence[str]) -> str:
+    """The start of its own words, and its request wherever that stands. `read_mail` has the rest."""
+    own, forwarded = (
+        " ".join(words.split()) for words in (own_words(mail.text), forwarded_words(mail.text, mail.subject))
+    )
+    text, request = own[:GIST], request_in(mail)
+    only_to_me = len(mail.to) == 1 and is_mine(mail.to[0], me)
+    return record(
+        "mail",
+        id=mail.id,
+        sender=mail.sender,
+        sender_name=mail.sender_name,
+        to=() if only_to_me else mail.to[:10],
+        automated=mail.automated,
+        subject=mail.subject,
+        text=text,
+        later="" if request[:GIST // 4] in text else request,
+        forwarded=forwarded[:GIST],
+        more=len(text) + len(forwarded[:GIST]) < len(" ".join(mail.text.split())),
     )
 
 

@@ -76,6 +76,7 @@ class Tables:
         self.mail = load(state.KeptMail)
         self.meetings = load(state.KeptMeeting)
         self.ledgers = load(state.Ledger)
+        self.lessons = load(state.Lesson)
         self.handovers = load(state.Handover)
         self.moves = load(state.Move)
         self.incidents = load(state.Incident)

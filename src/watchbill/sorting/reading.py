@@ -9,9 +9,9 @@ from typing import Literal
 
 from watchbill.sorting import phrases
 from watchbill.sorting.addresses import is_mine
-from watchbill.sorting.quoting import is_reply, own_words
+from watchbill.sorting.quoting import forwarded_words, is_reply, own_words
 from watchbill.sorting.scores import Features, Weights, bulk_features, request_features, score
-from watchbill.sorting.words import is_question, sentences_of, words_of
+from watchbill.sorting.words import MAX_TEXT, is_question, sentences_of, words_of
 from watchbill.values import Mail
 
 Place = Literal["to", "cc", "unnamed"]
@@ -26,6 +26,7 @@ NOTHING = -4.0
 @dataclass(frozen=True, slots=True)
 class Reading:
     own: str
+    forwarded: str
     sentences: tuple[str, ...]
     requests: tuple[float, ...]
     """Each sentence's score."""
@@ -39,7 +40,7 @@ class Reading:
 
 @lru_cache(maxsize=32)
 def read(subject: str, text: str, weights: Weights) -> Reading:
-    own = own_words(text)
+    own, forwarded = own_words(text), forwarded_words(text, subject)[:MAX_TEXT]
     sentences, words = sentences_of(own), words_of(own)
     english = _is_english(words, weights)
     requests = [_request_score(each, weights) for each in sentences]
@@ -47,7 +48,7 @@ def read(subject: str, text: str, weights: Weights) -> Reading:
     subject_asks = not is_reply(subject) and (is_question(subject) or not sentences)
     best = max([NOTHING, *requests, *([_request_score(subject, weights)] if subject_asks else [])])
     bulk = score(weights.bulk, bulk_features(f"{subject}\n{own}", weights.vocabulary))
-    return Reading(own, tuple(sentences), tuple(requests), best, bulk, len(words), english)
+    return Reading(own, forwarded, tuple(sentences), tuple(requests), best, bulk, len(words), english)
 
 
 def _is_english(words: Sequence[str], weights: Weights) -> bool:

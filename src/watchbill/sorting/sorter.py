@@ -114,7 +114,7 @@ def _pressing_reason(mail: Mail, reading: Reading, from_person: bool) -> str | N
     # Newsletters mention anything, so only their subject counts, and an offer's deadline is none.
     if not from_person and phrases.OFFER.search(mail.subject):
         return None
-    words = f"{mail.subject}\n{reading.own}"
+    words = f"{mail.subject}\n{reading.own}\n{reading.forwarded}"
     newsletter = not from_person and (phrases.OFFER.search(words) or reading.length > 4 * SHORT)
     searched = mail.subject if newsletter else words
     return next((reason for reason, pattern in phrases.PRESSING.items() if pattern.search(searched)), None)

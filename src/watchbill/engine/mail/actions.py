@@ -7,12 +7,12 @@ from watchbill.engine.effects import CallModel
 from watchbill.engine.events import Errored, Event
 from watchbill.engine.mail import helpers
 from watchbill.engine.outputs import Outputs, Record
-from watchbill.engine.queries import bots, models, watch
+from watchbill.engine.queries import bots, models, sorting, watch
 from watchbill.engine.records import without_quotations
 from watchbill.engine.state import KeptMail
 from watchbill.engine.view import View
 from watchbill.engine.waits import doubling
-from watchbill.sorting.sorter import Verdict, sort_by_rules
+from watchbill.sorting.sorter import Verdict
 from watchbill.values import Json, Turn
 
 
@@ -28,7 +28,7 @@ class Replied(Event):
 
 def by_rules(view: View, kept: KeptMail) -> Verdict:
     assert kept.content
-    return sort_by_rules(kept.content, view.config.me, watch.lately_dismissed(view))
+    return sorting.verdict_on(view, kept.content)
 
 
 def take_text(view: View, kept: KeptMail, read: events.MailRecalled | events.MailArrived) -> None:
@@ -132,9 +132,24 @@ def note_draft(view: View, kept: KeptMail, _: Event) -> None:
 def remember_sender(view: View, kept: KeptMail, _: Event) -> Outputs:
     if kept.content:
         yield events.SenderDismissed(kept.content.sender)
+        yield events.MailDismissed(kept.content)
 
 
 # Waiting for a model
+
+
+def gather(view: View, kept: KeptMail, _: Event) -> None:
+    kept.gather_until = view.now + view.limits.gather
+    kept.rules_at = kept.gather_until + view.limits.mail_wait
+
+
+def gather_bulk(view: View, kept: KeptMail, _: Event) -> None:
+    kept.gather_until = view.now + view.limits.gather_bulk
+    kept.rules_at = kept.gather_until + view.limits.mail_wait
+
+
+def skip_wait(view: View, kept: KeptMail, _: Event) -> None:
+    kept.rules_at = view.now
 
 
 def report_wait(view: View, kept: KeptMail, _: Event) -> Outputs:
@@ -151,7 +166,7 @@ def _why_it_waits(view: View, kept: KeptMail) -> tuple[str, str]:
         return "The home has spent its daily cap.", "Raise daily_cost, or wait until tomorrow."
     if view.config.helpers or routine.state == "backed-off":
         return "Its model fails, or is slow.", "Check it with `watchbill doctor --ask-models`."
-    if routine.state == "idle" and len(routine.recent_runs) >= view.limits.runs_per_day:
+    if routine.state == "idle" and sorting.runs_in_a_day(view, routine) >= view.limits.runs_per_day:
         return f"{routine.id} has had its model runs for the day.", "Wait, or raise limits.runs_per_day."
     return "Its bot is busy.", "The model sorts it as soon as the bot is free."
 

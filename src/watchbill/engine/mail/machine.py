@@ -10,7 +10,7 @@ from watchbill.engine.machine import BuiltIn
 from watchbill.engine.mail import actions, helpers
 from watchbill.engine.mail.actions import Replied, by_rules
 from watchbill.engine.outputs import Outputs, Reply
-from watchbill.engine.queries import models, watch
+from watchbill.engine.queries import models, sorting, watch
 from watchbill.engine.state import KeptMail
 from watchbill.engine.view import BRIEF_READER, View, digest
 from watchbill.values import Failure, Json
@@ -56,7 +56,7 @@ def stall_event(view: View, kept: KeptMail) -> Errored:
 
 def timer_at(view: View, kept: KeptMail) -> datetime | None:
     waits = not kept.sorted_meanwhile and view.attending and kept.content and view.watch_of(kept.reader)
-    return min(kept.arrived_at, view.now) + view.limits.mail_wait if waits else None
+    return (kept.rules_at or min(kept.arrived_at, view.now) + view.limits.mail_wait) if waits else None
 
 
 def receive(view: View, kept: KeptMail, result: inputs.Result) -> Outputs:
@@ -92,6 +92,36 @@ def for_brief(view: View, kept: KeptMail, _: Event) -> bool:
 
 def rules_pick(view: View, kept: KeptMail, _: Event) -> bool:
     return by_rules(view, kept).important
+
+
+def plain_bulk(view: View, kept: KeptMail, _: Event) -> bool:
+    return by_rules(view, kept).haste == "never"
+
+
+def bulk(view: View, kept: KeptMail, _: Event) -> bool:
+    return by_rules(view, kept).haste in ("bulk", "never")
+
+
+def can_wait(view: View, kept: KeptMail, _: Event) -> bool:
+    return by_rules(view, kept).haste == "later"
+
+
+def instructed(view: View, kept: KeptMail, _: Event) -> bool:
+    routine = view.watch_of(kept.reader)
+    return routine is not None and sorting.is_instructed(view, routine)
+
+
+def many_runs(view: View, kept: KeptMail, _: Event) -> bool:
+    return _runs(view, kept) >= view.limits.gather_after
+
+
+def no_run_left(view: View, kept: KeptMail, _: Event) -> bool:
+    return _runs(view, kept) >= view.limits.runs_per_day
+
+
+def _runs(view: View, kept: KeptMail) -> int:
+    routine = view.watch_of(kept.reader)
+    return sorting.runs_in_a_day(view, routine) if routine else 0
 
 
 def reply_readable(view: View, kept: KeptMail, replied: Replied) -> bool:

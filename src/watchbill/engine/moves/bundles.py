@@ -150,6 +150,7 @@ def pack_reading(view: View, bundle: Bundle, readers: Collection[str], sources: 
             for name, ledger in tables.ledgers.items()
             if not name.startswith("seen/") or name.removeprefix("seen/") in readers
         ),
+        *(tables.lessons.values() if BRIEF_READER in readers else ()),
         *tables.seen_events.values(),
         Home(reported_zone=tables.home.reported_zone, dismissed_senders=tables.home.dismissed_senders),
         Brief(announced=tables.brief.announced, results=tables.brief.results),

@@ -38,6 +38,7 @@ def reading(view: View, theirs: Tables) -> Outputs:
         *meetings,
         *sources.values(),
         *theirs.ledgers.values(),
+        *theirs.lessons.values(),
         *theirs.seen_events.values(),
         theirs.home,
         *brief,

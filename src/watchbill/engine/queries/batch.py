@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from itertools import accumulate
 
 from watchbill.engine.common import found
+from watchbill.engine.queries.sorting import is_instructed
 from watchbill.engine.queries.watch import mail_at_hand, usable_model, with_runs
-from watchbill.engine.records import mail_record, meeting_record
+from watchbill.engine.records import gist_record, mail_record, meeting_record
 from watchbill.engine.state import KeptMail, KeptMeeting, Routine, Run
 from watchbill.engine.view import View
 from watchbill.engine.waits import LONGEST_WAIT
@@ -21,13 +22,23 @@ class Batch:
     def ids(self) -> list[str]:
         return [kept.item for kept in self.mails] + [kept.item for kept in self.meetings]
 
-    def records(self, view: View) -> Iterable[str]:
+    def records(self, view: View, watch: Routine) -> Iterable[str]:
         yield from (meeting_record(kept.content, view.zone) for kept in self.meetings if kept.content)
-        yield from (mail_record(kept.content) for kept in self.mails if kept.content)
+        whole = is_instructed(view, watch)
+        for mail in (kept.content for kept in self.mails if kept.content):
+            yield mail_record(mail) if whole else gist_record(mail, view.config.me)
 
 
 def any_waiting(view: View, watch: Routine) -> bool:
     return bool(view.tables.mail or view.tables.meetings) and bool(waiting(view, watch).ids)
+
+
+def can_wait(view: View, watch: Routine) -> bool:
+    """A full batch cannot: newer mail would wait behind it."""
+    items = waiting(view, watch)
+    if items.meetings or len(items.mails) < sum(kept.state == "queued" for kept in mail_at_hand(view, watch)):
+        return False
+    return not any(view.wait_over(kept.gather_until) for kept in items.mails)
 
 
 def waiting(view: View, watch: Routine) -> Batch:
@@ -52,7 +63,7 @@ def waiting(view: View, watch: Routine) -> Batch:
     whole = Batch(meetings, mails[: limits.batch - len(meetings)])
     if watch.batch_room is None or now - watch.batch_room[1] > LONGEST_WAIT:
         return whole
-    lengths = accumulate(map(len, whole.records(view)))
+    lengths = accumulate(map(len, whole.records(view, watch)))
     size = max(1, sum(length <= watch.batch_room[0] for length in lengths))
     return Batch(meetings[:size], whole.mails[: max(0, size - len(meetings))])
 

@@ -22,7 +22,7 @@ def read_sources(view: View, routine: Routine, event: Event) -> Outputs:
     if RUNS_SOURCE in view.specs[routine.id].checks and (by_hand(event) or routine.checked_at != view.now):
         new, routine.results_checked = routine.results_checked < results, results
         yield Record("check", {"source": RUNS_SOURCE, "result": "new" if new else "nothing"})
-    routine.checked_at = view.now
+    routine.checked_at, routine.checked_by_hand = view.now, by_hand(event)
     if view.specs[routine.id].on:
         yield events.EventsUsed(routine.id)
 

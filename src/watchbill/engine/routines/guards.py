@@ -9,6 +9,7 @@ from watchbill.engine.events import Event, OfRun
 from watchbill.engine.queries import batch
 from watchbill.engine.queries.bots import is_busy
 from watchbill.engine.queries.instances import room_for_instances
+from watchbill.engine.queries.sorting import runs_in_a_day
 from watchbill.engine.queries.watch import is_reading
 from watchbill.engine.routines.events import Checked, Claim, Failed, Fire, Slot
 from watchbill.engine.routines.slots import Schedule
@@ -216,8 +217,11 @@ def nothing_to_sort(view: View, routine: Routine, _: Event) -> bool:
 
 
 def throttle(view: View, routine: Routine, event: Event) -> bool:
-    recent = sum(view.now - start < DAY for start in routine.recent_runs)
-    return is_watch(view, routine, event) and recent >= view.limits.runs_per_day
+    return is_watch(view, routine, event) and runs_in_a_day(view, routine) >= view.limits.runs_per_day
+
+
+def gathering(view: View, routine: Routine, event: Event) -> bool:
+    return is_watch(view, routine, event) and not routine.checked_by_hand and batch.can_wait(view, routine)
 
 
 def checklist_unreadable(view: View, routine: Routine, checked: Checked) -> bool:

@@ -48,7 +48,7 @@ def start_batch(view: View, routine: Routine, _: Event) -> Outputs:
     items, reader = batch.waiting(view, routine), view.reader_of(routine.id)
     work = Work(reader=reader, items=items.ids)
     dismissed = dismissal_records(lately_dismissed(view) if items.mails else ())
-    launch = _launch(view, routine, work, True, "", *items.records(view), *dismissed)
+    launch = _launch(view, routine, work, True, "", *items.records(view, routine), *dismissed)
     put_down_slot(routine)
     routine.recent_runs = [*(start for start in routine.recent_runs if view.now - start < DAY), view.now]
     routine.run = launch.document.id

@@ -17,10 +17,10 @@ _CHAT = (
 )
 _DRAFT = "Write a short reply to the mail in the person's voice, and save it with save_draft. It is not sent."
 _WATCH = (
-    "You sort a person's new mail and prepare their meetings. Answer with JSON alone: "
-    '{"important": [{"id": "<mail id>", "reason": "<a short line, not a quotation>", "needs_reply": true}], '
-    '"preps": [{"id": "<meeting id>", "text": "<what to know going in>"}]}. '
-    'Leave out newsletters and whatever can wait. If nothing is left, answer {"quiet": true}.'
+    "Sort the person's mail and prepare their meetings. Answer only JSON: "
+    '{"important":[{"id":"<mail id>","reason":"<short, no quotation>","needs_reply":true}],'
+    '"preps":[{"id":"<meeting id>","text":"<what to know>"}]}. '
+    'Skip newsletters and what can wait. If none is left: {"quiet":true}. read_mail gives "more".'
 )
 _BY_KIND = {
     "task": _TASK,

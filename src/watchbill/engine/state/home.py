@@ -80,6 +80,7 @@ class Routine(Document):
     retry_at: datetime | None = None
     run: str | None = None
     recent_runs: list[datetime] = field(default_factory=list)
+    checked_by_hand: InMemory[bool] = in_memory(bool)
     failures: int = 0
     causes_told: list[str] = field(default_factory=list)
     trouble: str = ""

@@ -7,6 +7,7 @@ from typing import Any
 from pydantic import field_serializer
 
 from watchbill.engine.state.base import Document, Group, InMemory, in_memory
+from watchbill.sorting.habits import Example
 from watchbill.values import Json, Mail, Meeting
 
 
@@ -58,6 +59,10 @@ class KeptMail(Read):
     """The other accounts that it came to, each with its locator there."""
     number: int
     arrived_at: datetime
+    gather_until: datetime | None = None
+    """Before then it starts no run, but joins any that starts."""
+    rules_at: datetime | None = None
+    """When the built-in rules step in, if that is not `limits.mail_wait` after it arrived."""
     sorted_meanwhile: bool = False
     """By the built-in rules, while it waits for a model."""
     failures: int = 0
@@ -94,6 +99,19 @@ class Ledger(Document):
 
     table = "ledgers"
     digests: list[str] = field(default_factory=list)
+
+
+@dataclass(slots=True, kw_only=True)
+class Lesson(Document):
+    """What one sent or dismissed mail teaches the built-in sorter."""
+
+    table = "lessons"
+    indexed = True
+    at: datetime
+    example: Example
+
+    def groups(self) -> tuple[Group, ...]:
+        return (("lessons", self.example.kind),)
 
 
 @dataclass(slots=True, kw_only=True)
