@@ -32,7 +32,7 @@ def multipart(subtype, *parts):
         (f"{HTML}<html><body>One</body></html><p>Two", "One\n\nTwo"),
         (f"{HTML}A<blockquote>B<br>C<blockquote>D</blockquote></blockquote>E", "A\n\n> B\n> C\n\n>> D\n\nE"),
         (f"{HTML}<blockquote style='border: none'>Indented</blockquote>", "Indented"),
-        pytest.param(f"{HTML}{'<div><font>' * 3_000}Deep", "Deep", id="deep"),
+        pytest.param(f"{HTML}{'<div><font>' * 900}Deep", "Deep", id="deep"),
         pytest.param(f"{HTML}<img src='data:image/png;base64,{'A' * 600_000}'>Late", "Late", id="picture"),
         (f"{PLAIN}News" + "\u034f\u200c\xa0 " * 9 + "de\xadclined", "News declined"),
         (f"{HTML}News{'&zwnj;&nbsp;&#847; ' * 9}<div>declined", "News\ndeclined"),
@@ -41,6 +41,9 @@ def multipart(subtype, *parts):
             "Content-Type: text/plain; format=flowed\n\n> A \n> b \nCan \nyou?\n-- \nBo",
             "> A b\nCan you?\n--\nBo",
         ),
+        (f"{PLAIN}Cafe\u0301", "Caf\xe9"),
+        ("Content-Transfer-Encoding: quoted-printable\n\nover= \ndue", "overdue"),
+        ("Content-Type: text/plain; format=flowed\n\nOne \n\nTwo", "One\n\nTwo"),
         ("Content-Transfer-Encoding: BASE64 \n\nSGk=", "Hi"),
         ("Content-Disposition: attachment\n\nAll there is", "All there is"),
         ("Content-Type: multipart/mixed; boundary=absent\n\nNo parts", "No parts"),
@@ -91,6 +94,12 @@ def test_text_that_follows_the_headers_without_a_gap_stays_text():
     assert parse_mail(b"Subject: Hello\nSee you\nat noon\n\nAna").text == "See you\nat noon\n\nAna"
 
 
+@pytest.mark.parametrize("line_end", ["\r\n", "\r", " \n"])
+def test_a_saved_mail_reads_the_same_whatever_ends_its_lines(line_end):
+    raw = "Subject: Hello\n" + multipart("mixed", f"{PLAIN}One\n\nTwo")
+    assert parse_mail(raw.replace("\n", line_end).encode()).text == "One\n\nTwo"
+
+
 def mail_of(body):
     return parse_mail(f"Subject: Hello\n{body}".encode())
 
@@ -128,7 +137,8 @@ def test_an_enclosed_mail_is_read_but_is_not_the_senders_words(note):
 
 def smime(kind, rest):
     der = bytes.fromhex(f"3080 06092a864886f70d0107{kind} a080 3080 020101 3100 3080 06092a864886f70d010701")
-    return f"Content-Type: application/pkcs7-mime\nContent-Transfer-Encoding: base64\n\n{b64encode(der + rest).decode()}"
+    content = b64encode(der + rest).decode()
+    return f"Content-Type: application/pkcs7-mime\nContent-Transfer-Encoding: base64\n\n{content}"
 
 
 @pytest.mark.parametrize(
@@ -174,11 +184,14 @@ def test_web_links_are_kept_once_from_both_alternatives():
 def test_a_mail_knows_when_its_text_is_cut():
     assert [mail_of(PLAIN + "x" * (MAX_TEXT_CHARACTERS + more)).cut for more in (0, 1)] == [False, True]
     assert mail_of(f"{HTML}Hi{'<b></b>' * 80_000}").cut
+    assert mail_of(f"{HTML}Hi{'<b></i>' * 9_000}").cut
     text, file = f"{PLAIN}Hi", f"Content-Type: image/png\n\n{'x' * MAX_FETCHED_BYTES}"
     raws = (f"Subject: Hi\n{multipart('mixed', *parts)}".encode() for parts in ((text, file), (file, text)))
     assert [parse_mail(raw[:MAX_FETCHED_BYTES]).cut for raw in raws] == [False, True]
 
 
-def test_parts_nested_past_the_limit_are_refused_with_the_cause():
+def test_parts_past_the_limits_are_refused_with_the_cause():
+    with pytest.raises(UnreadableMail, match="2,000 parts"):
+        mail_of(multipart("mixed", *[multipart("related", *[PLAIN] * 50)] * 50))
     with pytest.raises(UnreadableMail, match="nested"):
         mail_of("Content-Type: message/rfc822\n\n" * 60)

@@ -130,9 +130,11 @@ class SourceChart(BuiltInChart):
         ),
         "clear_trouble": does("Ends its streak of failures, and that problem.", "mended"),
         "take_mail": does(
-            "Keeps the mail that is new, and moves its cursor. What cannot be parsed is a problem.",
+            "Keeps the mail that is new, says what the person has sent, answered or archived, "
+            "and moves its cursors. What cannot be parsed is a problem.",
             "mail_recalled mail_missing recalled mail_sent copy_found mail_arrived enter_in_ledger "
-            "backlog_grew trouble source_read",
+            "backlog_grew newest_recalled newest_missing mail_flagged reply_found replies_sought "
+            "trouble source_read",
         ),
         "take_meetings": does(
             "Follows the first `limits.max_meetings` that it lists. What is left out is a problem.",
@@ -142,7 +144,8 @@ class SourceChart(BuiltInChart):
         "read_back": passes("Reads them back by id. That is no check, and moves no cursor."),
         "restore_items": passes(
             "Hands each its text. A meeting that is no longer in the calendar is gone.",
-            "mail_recalled mail_missing meeting_recalled meeting_listed meeting_gone recalled",
+            "mail_recalled mail_missing newest_recalled newest_missing "
+            "meeting_recalled meeting_listed meeting_gone recalled",
         ),
         "take_cursor": does("Reads on from where the other home stopped."),
         "forget": FORGET,
@@ -164,6 +167,7 @@ class MeetingChart(BuiltInChart):
     listed.noted.to(listed.settled, cond="all_day")
     listed.noted.to(listed.ahead)
     listed.ahead.to(listed.settled, event="timer", cond="started")
+    listed.ahead.to(listed.settled, event="timer", cond="copy_reminded")
     listed.ahead.to(listed.settled, event="timer", cond="watched", on="remind")
     listed.to(listed.noted, event="seen", cond="moved", on="take_details")
     listed.to(None, event="seen", cond="details_changed", on="take_details")
@@ -182,15 +186,16 @@ class MeetingChart(BuiltInChart):
     meanings = {
         "all_day": "it lasts all day",
         "started": "it had already started",
+        "copy_reminded": "an entry with the same title, start and end had had the reminder",
         "watched": "its watch is on",
         "moved": "it was new, or its time had changed",
-        "details_changed": "its end or its calendar had changed, or whether other people come",
+        "details_changed": "its end, title or calendar had changed, or whether it is free or others come",
         "run_prepared": "the run wrote a prep for it",
         "reminded_already": "either home had dealt with its reminder",
         "orphaned": "its calendar or its watch was no longer declared",
     }
     actions = {
-        "take_details": does("Keeps its times, and whether other people come."),
+        "take_details": does("Keeps its times, its title's digest, and whether it is free or others come."),
         "take_text": passes("Holds its title and description in memory."),
         "remind": does("Sends the reminder.", "tell"),
         "settle_prep": does("Notes that it gets no other prep."),

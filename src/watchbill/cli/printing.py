@@ -28,6 +28,7 @@ _STYLES = {
 }
 
 
+_DRAFTS = {"drafting": "A draft is being written.", "saved": "A draft is saved."}
 _WITHOUT_ACTION = {
     "queued": "It waits for the chief.",
     "reporting": "The chief is looking at it.",
@@ -49,8 +50,8 @@ def _grid(*rows: tuple[RenderableType, RenderableType]) -> RenderableType:
     return Padding(grid, (0, 0, 1, 2))
 
 
-def _meeting(row: Json) -> tuple[Text, Text]:
-    when = "all day" if row["all_day"] else f"{row['start'][11:16]}–{row['end'][11:16]}"
+def _meeting(row: Json, day: str) -> tuple[Text, Text]:
+    when = "all day" if row["all_day"] else "–".join(wording.hours(row["start"], row["end"], day))
     what = _text(row["title"], "bold")
     if row["location"] and row["location"] != row["join"]:
         what.append(_text(f"  {row['location']}", "not bold dim"))
@@ -59,11 +60,36 @@ def _meeting(row: Json) -> tuple[Text, Text]:
     return _text(when, "cyan"), what
 
 
+def _meetings(brief: Json) -> list[tuple[Text, Text]]:
+    return [_meeting(row, brief["day"]) for row in brief["your_day"]] or _unknown(brief, "calendar")
+
+
+def _unknown(brief: Json, *kinds: str) -> list[tuple[Text, Text]]:
+    """What an empty section says if its sources have not been read."""
+    unread = [kind for kind in kinds if kind in brief["unread"]]
+    return [(_text("Not known.", "dim"), _text(wording.unread(unread), "dim"))] if unread else []
+
+
 def _mail(row: Json) -> tuple[Text, Text]:
-    reason = row["reason"] + (" · a draft is saved" if row["drafted"] else "")
-    return _text(row["name"], "cyan"), Text("\n").join(
-        [_text(row["subject"], "bold"), _text(reason), _text(row["item"], "dim")]
-    )
+    subject = _text(row["subject"], "bold")
+    if row["mails"] > 1:
+        subject.append(f"  {row['mails']} mails", "not bold dim")
+    if "sent" in row:
+        subject.append(f"  sent {wording.day(date.fromisoformat(row['sent'][:10]))}", "not bold dim")
+    draft = _text(_DRAFTS.get(row["draft"], row["draft_failure"]), "red" if row["draft_failure"] else "green")
+    lines = subject, _text(row["reason"]), draft, _text(row["item"], "dim")
+    return _text(row["name"], "cyan"), Text("\n").join(filter(None, lines))
+
+
+def _need(row: Json) -> tuple[Text, Text]:
+    if row["kind"] == "reply":
+        return _mail(row)
+    return _text("•", "red"), _text(f"{row['text']} {row.get('ref', '')}".strip())
+
+
+def _snoozed(row: Json) -> tuple[Text, Text]:
+    until = f"{wording.day(date.fromisoformat(row['until'][:10]))} {row['until'][11:16]}"
+    return _text(until, "dim"), _text(f"{row['subject']}  {row['item']}", "dim")
 
 
 def _result_time(row: Json, brief: Json) -> str:
@@ -72,17 +98,12 @@ def _result_time(row: Json, brief: Json) -> str:
 
 
 def brief_panel(brief: Json) -> Panel:
+    important = [row for row in brief["important"] if row["listed"]]
     sections = (
-        (
-            "Needs you",
-            "red",
-            [
-                (_text("•", "red"), _text(f"{row['text']} {row.get('ref', '')}".strip()))
-                for row in brief["needs_you"]
-            ],
-        ),
-        ("Your day", "green", [_meeting(row) for row in brief["your_day"]]),
-        ("Important emails", "yellow", [_mail(row) for row in brief["important"]]),
+        ("Needs you", "red", [*map(_need, brief["needs_you"])] or _unknown(brief, "mail", "calendar")),
+        *([("Waiting on them", "blue", [*map(_mail, brief["waiting"])])] if brief["waiting"] else []),
+        ("Your day", "green", _meetings(brief)),
+        ("Important emails", "yellow", [*map(_mail, important)] or _unknown(brief, "mail")),
         (
             "Routines",
             "magenta",
@@ -98,11 +119,19 @@ def brief_panel(brief: Json) -> Panel:
     if brief["exists"]:
         for title, colour, rows in sections:
             parts += [_text(title, f"bold {colour}"), _grid(*rows or [(_text("Nothing.", "dim"), _text(""))])]
+    elif brief["unread"]:
+        parts.append(_text(f"{wording.unread(brief['unread'])}\n"))
     elif brief["on"]:
         parts.append(_text("There is nothing on today's brief.\n"))
+    if brief["snoozed"]:
+        parts += [_text("Snoozed", "bold"), _grid(*map(_snoozed, brief["snoozed"]))]
     parts += [
         _text(line, "dim" if brief["on"] else "") for line in (*brief["notes"], brief["status"]) if line
     ]
+    return _panel(brief, parts)
+
+
+def _panel(brief: Json, parts: list[RenderableType]) -> Panel:
     day = date.fromisoformat(brief["day"])
     return Panel(
         Group(*parts),
@@ -115,6 +144,15 @@ def brief_panel(brief: Json) -> Panel:
 
 def print_brief(brief: Json) -> None:
     Console().print(brief_panel(brief))
+
+
+def print_day(brief: Json) -> None:
+    needs = [(_text("•", "red"), _text(row["text"])) for row in brief["needs_you"]]
+    meetings = _meetings(brief) or [(_text("No meetings.", "dim"), _text(""))]
+    parts: list[RenderableType] = [_text("Needs you", "bold red"), _grid(*needs)] if needs else []
+    parts += [_text("Your day", "bold green"), _grid(*meetings)]
+    parts += [_text(line, "dim") for line in (*brief["notes"], f"Times are in {brief['zone']}.")]
+    Console().print(_panel(brief, parts))
 
 
 def _moment(instant: str | None, status: Json) -> str:

@@ -10,7 +10,7 @@ from watchbill.engine.effects import Follow, MailRead, ReadCalendar, ReadMail
 from watchbill.engine.events import Errored, Event
 from watchbill.engine.machine import BuiltIn
 from watchbill.engine.outputs import Order, Output, Outputs, ReadBack, Record, Reply
-from watchbill.engine.queries import watch
+from watchbill.engine.queries import following, meetings, threads, watch
 from watchbill.engine.state import KeptMail, KeptMeeting, Source
 from watchbill.engine.view import BRIEF_READER, RECALL, View, digest
 from watchbill.engine.waits import LONGEST_WAIT, doubling
@@ -22,12 +22,14 @@ _NOTHING = Record("check", {"result": "nothing"})
 _digest = lru_cache(maxsize=256)(digest)
 
 
-class Check(Event): ...
+class Check(Event):
+    by_hand: bool
 
 
 class Answered(Event):
     read: MailRead | Agenda | None
     asked_back: Sequence[str]
+    followed_up: Follow | None = None
 
 
 class ReadBackDone(Answered): ...
@@ -54,11 +56,13 @@ def tags(view: View, source: Source) -> Json:
 
 
 def receive(view: View, source: Source, result: inputs.Result) -> Outputs:
-    asked_back = list(result.effect.recall) if isinstance(result.effect, ReadMail) else ()
+    effect = result.effect
+    asked_back, follow = (list(effect.recall), effect.follow) if isinstance(effect, ReadMail) else ([], None)
     if result.effect.owner[0] == RECALL:
         yield ReadBackDone(result.value, asked_back)
     else:
-        yield Errored(result.failure) if result.failure else Answered(result.value, asked_back)
+        source.read_in = result.effect.zone if isinstance(result.effect, ReadCalendar) else view.zone
+        yield Errored(result.failure) if result.failure else Answered(result.value, asked_back, follow)
 
 
 def _place(view: View, source: Source) -> str:
@@ -66,31 +70,15 @@ def _place(view: View, source: Source) -> str:
     return _digest(account.imap, account.user, bool(account.maildir), bool(account.mbox)) if account else ""
 
 
-def _mail(view: View, source: Source) -> list[KeptMail]:
-    kept = view.tables.mail.values()
-    return [each for each in kept if each.source == source.source and each.reader == source.reader]
-
-
 def _meetings(view: View, source: Source) -> list[KeptMeeting]:
     kept = view.tables.meetings.values()
     return [each for each in kept if each.source == source.source and each.reader == source.reader]
 
 
-def _listed(view: View, source: Source, agenda: Agenda) -> dict[str, Meeting]:
-    """Less the events that are kept from a second calendar."""
-    listed = {f"{source.reader}/{each.id}": each for each in agenda.meetings[: view.limits.max_meetings]}
-    kept, calendars = view.tables.meetings, view.config.calendars
-    return {
-        key: meeting
-        for key, meeting in listed.items()
-        if key not in kept or kept[key].source == source.source or kept[key].source not in calendars
-    }
-
-
 def _is_news(view: View, kept: KeptMeeting | None, listed: Meeting) -> bool:
     if kept is None or kept.content not in (None, listed):
         return True
-    return watch.has_moved(view, kept, listed) or watch.differs_in_detail(view, kept, listed)
+    return watch.has_moved(view, kept, listed) or meetings.differs_in_detail(view, kept, listed)
 
 
 # Guards
@@ -117,8 +105,8 @@ def nothing_changed(view: View, source: Source, answered: Answered) -> bool:
     if source.failures or answered.asked_back or f"source:{source.source}" in problems:
         return False
     if isinstance(read, MailRead):
-        batch, sent = read.batch, read.followed and read.followed.sent
-        if sent and (sent.mails or sent.cursor != source.sent_cursor):
+        batch, asked = read.batch, answered.followed_up
+        if asked and read.followed and not following.is_quiet(source, asked, read.followed):
             return False
         return batch is None or not (batch.mails or batch.unreadable or batch.cursor != source.cursor)
     assert read
@@ -127,7 +115,7 @@ def nothing_changed(view: View, source: Source, answered: Answered) -> bool:
         return False
     if not (read.meetings or view.tables.meetings):
         return True
-    kept, listed = {each.id: each for each in _meetings(view, source)}, _listed(view, source, read)
+    kept, listed = {each.id: each for each in _meetings(view, source)}, meetings.listed_by(view, source, read)
     return kept.keys() == listed.keys() and all(
         kept[key].content and not _is_news(view, kept[key], meeting) for key, meeting in listed.items()
     )
@@ -145,7 +133,7 @@ def reminder_waits(view: View, source: Source, _: Event) -> bool:
 
 
 def items_unread(view: View, source: Source, _: Event) -> bool:
-    return not all(kept.content for kept in _mail(view, source)) or not all(
+    return not all(each.content for each in following.mail_in_view(view, source)) or not all(
         kept.content for kept in _meetings(view, source)
     )
 
@@ -165,37 +153,35 @@ def points_elsewhere(view: View, source: Source, moved: events.MovedIn) -> bool:
 # Actions
 
 
-def take_place(view: View, source: Source, _: Event) -> Outputs:
+def take_place(view: View, source: Source, check: Check) -> Outputs:
     if source.place:
         source.cursor, source.since = None, view.now - view.limits.first_mail
         source.sent_cursor = source.followed_from = None
     source.place = _place(view, source)
-    yield Check()
+    yield Check(check.by_hand)
 
 
-def read(view: View, source: Source, _: Event) -> Outputs:
-    reading = _reading(view, source, view.limits.max_waiting_mail)
-    if isinstance(reading, ReadMail) and source.reader == BRIEF_READER:
-        since = (source.followed_from or view.now) - view.limits.first_sent
-        reading.follow = Follow({}, source.sent_cursor, since, view.limits.max_waiting_mail, {}, since)
-    yield reading
+def read(view: View, source: Source, check: Check) -> Outputs:
+    most = view.limits.max_waiting_mail
+    yield _reading(view, source, most, check if source.reader == BRIEF_READER else None)
 
 
 def read_back(view: View, source: Source, _: Event) -> Outputs:
-    yield ReadBack(_reading(view, source, 0))
+    yield ReadBack(_reading(view, source, 0, None))
 
 
-def _reading(view: View, source: Source, room: int) -> ReadMail | ReadCalendar:
+def _reading(view: View, source: Source, room: int, follows: Check | None) -> ReadMail | ReadCalendar:
     if source.source not in view.config.mail:
         zone = view.zone
         start = on_day(view.now.astimezone(zone).date(), time(), zone)
         return ReadCalendar(source.source, start, view.now + view.limits.calendar_ahead, zone)
-    unread = {}
-    for kept in _mail(view, source):
-        room -= kept.state != "shown" and not kept.sorted_meanwhile
-        if kept.content is None:
-            unread[kept.item] = kept.locator
-    return ReadMail(source.source, unread, source.cursor, source.since, max(0, room))
+    unread, in_view = {}, following.mail_in_view(view, source)
+    for each in in_view:
+        room -= isinstance(each, KeptMail) and each.state != "shown" and not each.sorted_meanwhile
+        if each.content is None:
+            unread[each.item] = each.locator
+    follow = following.to_follow(view, source, in_view, follows.by_hand) if follows else None
+    return ReadMail(source.source, unread, source.cursor, source.since, max(0, room), follow)
 
 
 def sit_out(view: View, source: Source, _: Event) -> list[Output]:
@@ -228,9 +214,11 @@ def clear_trouble(view: View, source: Source, _: Event) -> Outputs:
 def take_mail(view: View, source: Source, answered: Answered) -> Outputs:
     assert isinstance(answered.read, MailRead)
     yield from _restore_mail(view, source, answered.asked_back, answered.read.recalled)
-    if answered.read.followed and (sent := answered.read.followed.sent):
+    asked, followed = answered.followed_up, answered.read.followed
+    sent = followed and followed.sent
+    if sent:
         source.sent_cursor, source.followed_from = sent.cursor, source.followed_from or view.now
-        yield from (events.MailSent(source.reader, source.source, mail) for mail in sent.mails)
+        yield from following.sent_mail(view, source, sent.mails)
     batch, kept, reader = answered.read.batch, view.tables.mail, source.reader
     mails = {f"{reader}/{mail.id}": mail for mail in (batch.mails if batch else ())}
     seen = watch.in_ledger(view, f"seen/{reader}", (mail.id for mail in mails.values()))
@@ -246,13 +234,17 @@ def take_mail(view: View, source: Source, answered: Answered) -> Outputs:
         yield events.EnterInLedger(f"seen/{reader}", [mail.id for mail in new.values()])
         yield events.BacklogGrew(reader, source.source)
     source.cursor = batch.cursor if batch else source.cursor
-    yield from _end_check(source, bool(new), batch.unreadable if batch else ())
+    if asked and followed:
+        read = (*answered.read.recalled, *mails.values())
+        yield from following.changes(view, source, asked, followed, read)
+    unreadable = (*(batch.unreadable if batch else ()), *(sent.unreadable if sent else ()))
+    yield from _end_check(source, bool(new), unreadable)
 
 
 def take_meetings(view: View, source: Source, answered: Answered) -> Outputs:
     agenda, most = answered.read, view.limits.max_meetings
     assert isinstance(agenda, Agenda)
-    listed, unreadable = _listed(view, source, agenda), agenda.unreadable
+    listed, unreadable = meetings.listed_by(view, source, agenda), agenda.unreadable
     gone = [kept.id for kept in _meetings(view, source) if kept.id not in listed]
     new = any(_is_news(view, view.tables.meetings.get(key), meeting) for key, meeting in listed.items())
     yield from map(events.MeetingGone, gone)
@@ -288,20 +280,22 @@ def restore_items(view: View, source: Source, done: ReadBackDone) -> Outputs:
 
 
 def _restore_mail(view: View, source: Source, asked: Sequence[str], found: Sequence[Mail]) -> Outputs:
-    by_id, wanted = {mail.id: mail for mail in found}, set(asked)
-    for kept in _mail(view, source):
-        if kept.item in wanted:
-            mail = by_id.get(kept.item)
-            yield events.MailRecalled(kept.id, mail) if mail else events.MailMissing(kept.id)
+    by_id = {mail.id: mail for mail in found}
+    for item in asked:
+        if (mail := by_id.get(item)) and (held := threads.at_hand(view, source.reader, item)):
+            yield (events.MailRecalled if isinstance(held, KeptMail) else events.NewestRecalled)(
+                held.id, mail
+            )
+    yield from following.missing(view, source, [item for item in asked if item not in by_id])
     if asked:
         yield events.Recalled()
 
 
 def _restore_meetings(view: View, source: Source, agenda: Agenda) -> Outputs:
     """A service also follows what changed while it was down. A single command only looks."""
-    by_id = {meeting.id: meeting for meeting in agenda.meetings}
+    listed = meetings.listed_by(view, source, agenda)
     for kept in _meetings(view, source):
-        meeting = by_id.get(kept.item)
+        meeting = listed.get(kept.id)
         if view.attending:
             yield events.MeetingListed(kept.id, source, meeting) if meeting else events.MeetingGone(kept.id)
         elif meeting:

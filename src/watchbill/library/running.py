@@ -2,6 +2,7 @@
 
 import asyncio
 from copy import deepcopy
+from datetime import date
 from typing import Any
 
 from watchbill.library.arguments import plain
@@ -86,9 +87,9 @@ class RunningHome:
         """What waits at one ref."""
         return await self._operations.approval(ref)
 
-    async def brief(self) -> Json:
-        """Today's brief."""
-        return await self._operations.brief()
+    async def brief(self, day: str | date | None = None) -> Json:
+        """Today's brief. With another `day` (tomorrow, a weekday or a date), its meetings and clashes."""
+        return await self._operations.brief(f"{day:%Y-%m-%d}" if isinstance(day, date) else day)
 
     async def incidents(self, limit: int = 20) -> list[Json]:
         """Open incidents, then closed ones, newest first, each with what was done about it."""
@@ -169,11 +170,23 @@ class RunningHome:
         return await self._operations.visit(zone)
 
     async def dismiss(self, item: str) -> Json:
-        """Takes a mail off the brief."""
+        """Takes a conversation off the brief, and leans against its sender."""
         return await self._operations.dismiss(item)
 
+    async def done(self, item: str) -> Json:
+        """Takes a conversation off the brief, until a new mail reopens it."""
+        return await self._operations.done(item)
+
+    async def snooze(self, item: str, until: str) -> Json:
+        """Hides a conversation for a span, or until a time."""
+        return await self._operations.snooze(item, until)
+
+    async def undo(self, item: str | None = None) -> Json:
+        """Brings back a conversation that is snoozed, done or dismissed. Without an `item`, the latest."""
+        return await self._operations.undo(item)
+
     async def draft(self, item: str, wait: bool = False) -> Json:
-        """Has a reply drafted to a mail in the brief."""
+        """Has a reply or a follow-up drafted for a conversation in the brief."""
         return await self._operations.draft(item, wait)
 
     async def create_routine(self, routine: str, keys: Json) -> Json:

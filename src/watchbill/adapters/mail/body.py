@@ -104,8 +104,9 @@ class Body:
         source = source[: self._room]
         self._room -= len(source)
         if is_html and source:
-            source, links = read_html(source)
+            source, links, cut = read_html(source)
             self.links += links
+            self.cut |= cut
         elif str(part.get_param("format")).lower() == "flowed":
             source = _unflowed(source, str(part.get_param("delsp")).lower() == "yes")
         lines = (line.rstrip() for line in without_padding(source).splitlines())
@@ -126,7 +127,7 @@ def _unflowed(text: str, delete_space: bool) -> str:
     for line in text.splitlines():
         marks = line[: len(line) - len(line.lstrip(">"))]
         words = line[len(marks) :].removeprefix(" ")
-        if marks != open_marks or words == "-- ":
+        if marks != open_marks or words in {"-- ", ""}:
             pieces.append(f"\n{marks} " if marks else "\n")
         flows = words.endswith(" ") and words != "-- " and not words.isspace()
         pieces.append(words[:-1] if flows and delete_space else words)

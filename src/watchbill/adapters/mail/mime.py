@@ -1,15 +1,19 @@
 """The tree of a message's parts, and their headers as text."""
 
 import re
+from collections.abc import Iterator
 from email.message import Message
 from email.parser import BytesParser
 from email.policy import Compat32
+from itertools import count
 from typing import Any, cast
 
 from watchbill.adapters.mail.characters import decoded, header_text, with_words_decoded
 
 MAX_HEADER_CHARACTERS = 4_000
 MAX_DEPTH = 50
+MAX_PARTS = 2_000
+MAX_PARAMETERS = 40
 
 _TELLING_HEADER = re.compile(rb"(?mi)^(?:from|to|subject|date|message-id|content-type):")
 
@@ -20,12 +24,24 @@ class UnreadableMail(Exception):
 
 class Part(Message):
     depth = 0
+    _numbers: Iterator[int] | None = None
+
+    def set_payload(self, payload: Any, charset: Any = None) -> None:
+        if (
+            isinstance(payload, str)
+            and self.get("content-transfer-encoding", "").lower() == "quoted-printable"
+        ):
+            payload = re.sub(r"=[ \t]+(?=\r?\n)", "=", payload)  # A gateway may pad lines (RFC 2045, 6.7).
+        super().set_payload(payload, charset)
 
     def attach(self, payload: Any) -> None:
         # The parser tries each line against every open boundary.
         payload.depth = self.depth + 1
         if payload.depth > MAX_DEPTH:
             raise UnreadableMail(f"its parts are nested more than {MAX_DEPTH} deep")
+        payload._numbers = self._numbers = self._numbers or count(1)
+        if next(self._numbers) > MAX_PARTS:
+            raise UnreadableMail(f"it has more than {MAX_PARTS:,} parts")
         super().attach(payload)
 
     @property
@@ -56,7 +72,8 @@ class Part(Message):
 
 class _Lenient(Compat32):
     def header_fetch_parse(self, name: str, value: str) -> str:
-        return re.sub(r"[\r\n]", "", value[:MAX_HEADER_CHARACTERS]).strip()
+        unfolded = re.sub(r"[\r\n]", "", value[:MAX_HEADER_CHARACTERS]).strip()
+        return ";".join(unfolded.split(";")[:MAX_PARAMETERS])  # The email package rescans for each one.
 
 
 def read_parts(raw: bytes) -> Part:
@@ -72,6 +89,10 @@ def _shortened(name: str, value: str) -> str:
 
 def _with_tidy_headers(raw: bytes) -> bytes:
     """The parser takes the first untidy line for the start of the text, and misses the headers after it."""
+    if b"\n" not in raw:
+        raw = raw.replace(b"\r", b"\n")
+    if not re.search(rb"\n\r?\n", raw):  # Copied from a terminal, which pads even the empty lines.
+        raw = b"\n".join(line.rstrip() for line in raw.split(b"\n"))
     head, *rest = re.split(rb"(\n\r?\n)", raw.removeprefix(b"\xef\xbb\xbf").lstrip(), maxsplit=1)
     head = re.sub(rb"(?m)^([\w-]+)[ \t]+:", rb"\1:", head)
     last = max((it.start() for it in _TELLING_HEADER.finditer(head)), default=0)

@@ -5,8 +5,7 @@ from datetime import date, datetime, time, timedelta
 
 from watchbill.engine.events import Trouble
 from watchbill.engine.state import KeptMail, KeptMeeting, Notice, Read, Routine
-from watchbill.engine.view import BRIEF_READER, View, digest
-from watchbill.errors import NotFound
+from watchbill.engine.view import View, digest
 from watchbill.times.parsing import on_day
 from watchbill.values import Failure, Json, Meeting
 
@@ -28,6 +27,30 @@ def is_reading(view: View, reader: str) -> bool:
         if source.state == "reading" and source.reader == reader:
             return True
     return False
+
+
+def awaiting_check(view: View, watch: Routine) -> list[str]:
+    """The sources that no check has read today, since the service started, and in the home's zone."""
+    today = watch.checked_at is not None and watch.checked_at.astimezone(view.zone).date() >= view.today
+
+    def is_read(name: str) -> bool:
+        source = view.tables.sources.get(f"{view.reader_of(watch.id)}/{name}")
+        if source and source.failures:
+            return True  # It was tried, and is a problem.
+        if not (source and today and view.attending):
+            return bool(source and today)
+        return source.read_in == view.zone if name in view.config.calendars else source.read_in is not None
+
+    return [name for name in view.sources_of(watch) if not is_read(name)]
+
+
+def unread_kinds(view: View, watch: Routine) -> list[str]:
+    """Of "mail" and "calendar", those where no rows need not mean that there is nothing."""
+    reader, sources = view.reader_of(watch.id), view.tables.sources.values()
+    failing = (each.source for each in sources if each.failures and each.reader == reader)
+    names = {*awaiting_check(view, watch), *failing} & {*view.sources_of(watch)}
+    tables = {"mail": set(view.config.mail), "calendar": set(view.config.calendars)}
+    return [kind for kind, table in tables.items() if not names.isdisjoint(table)]
 
 
 def source_trouble(source: str, failure: Failure, notice: Notice) -> Trouble:
@@ -72,13 +95,6 @@ def mail_at_hand(view: View, watch: Routine) -> list[KeptMail]:
     return sorted(kept, key=lambda kept: kept.number)
 
 
-def shown_mail(view: View, item: str) -> KeptMail:
-    kept = view.tables.mail.get(f"{BRIEF_READER}/{item.strip().removeprefix('<').removesuffix('>')}")
-    if kept is None or not kept.shown_at:
-        raise NotFound(f"The brief shows no mail {item[:120]!r}. `watchbill brief --json` lists the ids.")
-    return kept
-
-
 def awaiting_reminder(view: View) -> list[KeptMeeting]:
     meetings, reminder = view.tables.meetings.values(), view.limits.reminder
     return [kept for kept in meetings if kept.state == "ahead" and kept.start <= view.now + reminder]
@@ -90,10 +106,6 @@ def instant_of(view: View, moment: datetime | date) -> datetime:
 
 def has_moved(view: View, kept: KeptMeeting, listed: Meeting) -> bool:
     return instant_of(view, listed.start) != kept.start or listed.all_day != (kept.first_day is not None)
-
-
-def differs_in_detail(view: View, kept: KeptMeeting, listed: Meeting) -> bool:
-    return with_others(listed) != kept.with_others or instant_of(view, listed.end) != kept.end
 
 
 def with_others(meeting: Meeting) -> bool:

@@ -26,6 +26,7 @@ from watchbill.engine.state.runs import (
 )
 from watchbill.engine.state.watch import (
     Brief,
+    Conversation,
     Entry,
     KeptMail,
     KeptMeeting,
@@ -41,6 +42,7 @@ __all__ = [
     "SINGLE",
     "Bot",
     "Brief",
+    "Conversation",
     "Delivery",
     "Document",
     "Entry",

@@ -1,7 +1,7 @@
 """What the watch has read, and the brief that is made from it."""
 
 from dataclasses import dataclass, field
-from datetime import date, datetime
+from datetime import date, datetime, tzinfo
 from typing import Any
 
 from pydantic import field_serializer
@@ -40,6 +40,8 @@ class Source(Read):
     retry_at: datetime | None = None
     not_before: datetime | None = None
     """The server asked to be left alone until then."""
+    read_in: InMemory[tzinfo | None] = in_memory()
+    """The home's zone when a check last read it, since this start."""
 
     @field_serializer("state")
     def _at_rest(self, state: str) -> str:
@@ -70,13 +72,69 @@ class KeptMail(Read):
     shown_at: datetime | None = None
     reason: str = ""
     needs_reply: bool = False
-    drafted: bool = False
+    by_rules: bool = False
+    """No model wrote its reason."""
+    dismissed_as: str = ""
+    """Its sender, while it is dismissed. An undo needs that, and such a mail is not read back."""
+    links: list[str] = field(default_factory=list)
+    """Digests of the ids that tie it to its thread. Its own is the last."""
     content: InMemory[Mail | None] = in_memory()
     extract: InMemory[Any] = in_memory()
     """What the first helper model made of it."""
 
     def groups(self) -> tuple[Group, ...]:
-        return (("at_helpers", self.reader),) if self.state in ("extracting", "deciding") else ()
+        linked = tuple(("mail_linked", link) for link in self.links)
+        return (*linked, ("at_helpers", self.reader)) if self.state in ("extracting", "deciding") else linked
+
+
+@dataclass(slots=True, kw_only=True)
+class Conversation(Read):
+    """One mail thread of the brief. The kept mails that share a link with it are its own."""
+
+    table = "conversations"
+    indexed = True
+    links: list[str] = field(default_factory=list)
+    since: datetime
+    """When it was last listed anew, written in, or put aside."""
+
+    item: str = ""
+    """Its newest mail, which `source` has at `locator`. A kept mail knows its own place better."""
+    locator: str = ""
+    dated: datetime | None = None
+    yours: bool = False
+    """The person wrote that mail."""
+
+    replied: list[str] = field(default_factory=list)
+    """The links of the mails that the person has answered."""
+    replied_at: datetime | None = None
+    reply_read_at: datetime | None = None
+    unanswered: dict[str, datetime] = field(default_factory=dict)
+    """The person's own mails that have no answer yet, each with its time."""
+    due: datetime | None = None
+    """When an answer is overdue, if those ask for one."""
+    overdue: bool = False
+
+    snoozed_until: datetime | None = None
+    turn: int = 0
+    """Orders what the person has put aside, so that the latest can be undone."""
+    hidden: list[str] = field(default_factory=list)
+    """The kept mails that the person has put away."""
+    given_up: bool = False
+    """The person has put away their own request too."""
+    dismissed: str = ""
+    """The kept mail whose sender that counted against."""
+
+    content: InMemory[Mail | None] = in_memory()
+    sought_at: InMemory[datetime | None] = in_memory()
+
+    @property
+    def name(self) -> str:
+        """The id of the mail that began it."""
+        return self.id.partition("/")[2]
+
+    def groups(self) -> tuple[Group, ...]:
+        linked = tuple(("conversation_linked", link) for link in self.links)
+        return linked if self.state == "done" else (*linked, ("open_conversations", self.reader))
 
 
 @dataclass(slots=True, kw_only=True)
@@ -89,6 +147,9 @@ class KeptMeeting(Read):
     """Set for an all-day event, whose dates hold in every zone."""
     end_day: date | None = None
     with_others: bool = False
+    free: bool = False
+    title_digest: str = ""
+    """With its times, this tells it under another UID."""
     prep_settled: bool = False
     content: InMemory[Meeting | None] = in_memory()
 

@@ -1,14 +1,17 @@
 """The handlers of the page's addresses and buttons. Only a button changes anything."""
 
 from contextlib import suppress
+from datetime import date, timedelta
 
 from fastapi import Request
 from fastapi.responses import Response
 
 from watchbill.charts import CHARTS
+from watchbill.engine.queries.meetings import still_true
 from watchbill.errors import NotFound
 from watchbill.service.page import workflows
 from watchbill.service.page.drawing import draw
+from watchbill.service.page.mail_details import details
 from watchbill.service.page.rendering import path
 from watchbill.service.page.visits import Handler, Visit, go_to
 from watchbill.times import wording
@@ -24,25 +27,38 @@ async def not_found(_: Request) -> Response:
 async def _brief(visit: Visit) -> Response:
     if not visit.may("brief"):
         return go_to("/routines")
-    brief, cards = await visit.ask("brief"), []
+    brief, cards = await visit.ask("brief", visit.field("day") or None), []
+    if brief["day"] != brief["today"]:
+        return await visit.show(
+            "day", brief=brief, next_day=date.fromisoformat(brief["day"]) + timedelta(days=1)
+        )
     if brief["thread"] and brief["your_day"]:
         with suppress(NotFound):
             cards = await visit.ask("thread", brief["thread"])
-    sent = {card["item"]: card["text"] for card in cards if card.get("card") == "prep"}
+    sent = {card["item"]: card for card in cards if card.get("card") == "prep"}
     preps = {row["item"]: _prep(sent[row["item"]], row) for row in brief["your_day"] if row["item"] in sent}
-    return await visit.show("brief", brief=brief, preps=preps)
+    rows = (*brief["needs_you"], *brief["waiting"], *brief["important"])
+    drafting = any(row.get("draft") == "drafting" for row in rows)
+    return await visit.show("brief", brief=brief, preps=preps, changing=drafting)
 
 
-def _prep(message: str, meeting: Json) -> str:
-    """Less the title, place and link, which the meeting's row shows already."""
-    lines = message.splitlines()[1:]
-    return "\n".join(line for line in lines if not line or line not in (meeting["location"], meeting["join"]))
+def _prep(card: Json, meeting: Json) -> str:
+    """The model's words alone: the meeting's row shows the title, and the place and link of now."""
+    place = meeting["location"], meeting["join"]
+    if "prep" in card:
+        return still_true(card["prep"], card["text"], *place)
+    # A card of format 1 has only the whole message.
+    return "\n".join(line for line in card["text"].splitlines()[1:] if not line or line not in place)
 
 
 async def _mail(visit: Visit) -> Response:
-    for mail in (await visit.ask("brief"))["important"]:
+    brief = await visit.ask("brief")
+    mails = (*brief["other_mail"], *brief["important"])
+    for mail in mails:
         if mail["item"] == visit.field("item"):
-            return await visit.show("mail", mail=mail)
+            others = [each for each in mails if each["thread"] == mail["thread"] and each is not mail]
+            shown = {"mail": mail, "others": others, "changing": mail["draft"] == "drafting"}
+            return await visit.show("mail", **shown, **await details(visit, mail["item"]))
     raise NotFound("That mail is no longer in the brief.")
 
 
@@ -118,7 +134,8 @@ def _deciding(decision: str) -> Handler:
 
 def _on_mail(operation: str) -> Handler:
     async def act(visit: Visit) -> Response:
-        await visit.ask(operation, visit.field("item"))
+        until = [visit.field("until")] if operation == "snooze" else []
+        await visit.ask(operation, visit.field("item"), *until)
         return go_to("/", operation)
 
     return act
@@ -167,7 +184,7 @@ PAGES: dict[str, Handler] = {
 BUTTONS: dict[str, Handler] = {
     "/presence": _presence,
     "/problems/{problem}/close": _close,
-    **{f"/mail/{name}": _on_mail(name) for name in ("dismiss", "draft")},
+    **{f"/mail/{name}": _on_mail(name) for name in ("dismiss", "draft", "done", "snooze", "undo")},
     **{f"/approvals/{{ref:path}}/{name}": _deciding(name) for name in ("approve", "deny", "answer")},
     **{f"/routines/{{routine}}/{name}": _on_routine(name) for name in ("run", "pause", "resume")},
     "/routines/{routine}/stop": _stop,
