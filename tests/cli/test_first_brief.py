@@ -98,6 +98,16 @@ def test_peek_lists_every_mail_and_meeting(home, tmp_path):
     assert "Design review" in watchbill(None, "peek", "calendar", tmp_path / "work.ics", *days).stdout
 
 
+def test_peek_gives_each_verdict_and_why_by_the_homes_addresses(tmp_path):
+    letter = tmp_path / "one.eml"
+    letter.write_text("From: lee@example.org\nTo: bo@example.org\nCc: ana@example.com\n\nCan you sign it?")
+    [alone] = watchbill(None, "peek", "mail", letter, "--json", "--home", tmp_path).json()
+    assert (alone["verdict"], alone["request"]) == ("needs_reply", "Can you sign it?")
+    (tmp_path / "watchbill.toml").write_text('me = ["ana@example.com"]')
+    [at_home] = watchbill(None, "peek", "--home", tmp_path, "mail", letter, "--json").json()
+    assert (at_home["verdict"], at_home["why"]) == ("skip", "You are only in Cc.")
+
+
 def test_the_demo_prints_a_brief_and_exits():
     code, stdout, stderr = watchbill(None, "demo", "--once")
     assert (code, stderr) == (0, "")

@@ -70,10 +70,8 @@ def mail_record(mail: Mail, length: int | None = EXCERPT) -> str:
 
 def gist_record(mail: Mail, me: Sequence[str]) -> str:
     """The start of its own words, and its request wherever that stands. `read_mail` has the rest."""
-    own, forwarded = (
-        " ".join(words.split()) for words in (own_words(mail.text), forwarded_words(mail.text, mail.subject))
-    )
-    text, request = own[:GIST], request_in(mail)
+    text, forwarded = own_words(mail.text)[:GIST], forwarded_words(mail.text, mail.subject)[:GIST]
+    request = request_in(mail)
     only_to_me = len(mail.to) == 1 and is_mine(mail.to[0], me)
     return record(
         "mail",
@@ -84,9 +82,9 @@ def gist_record(mail: Mail, me: Sequence[str]) -> str:
         automated=mail.automated,
         subject=mail.subject,
         text=text,
-        later="" if request[:GIST // 4] in text else request,
-        forwarded=forwarded[:GIST],
-        more=len(text) + len(forwarded[:GIST]) < len(" ".join(mail.text.split())),
+        later="" if request in " ".join(text.split()) else request,
+        forwarded=forwarded,
+        more=text.split() != mail.text.split(),
     )
 
 

@@ -99,7 +99,7 @@ def _plainly_asks(mail: Mail, reading: Reading, me: Sequence[str]) -> bool:
     if _meant_for_me(mail, reading, me):
         return reading.request >= (ASKS if short and len(reading.sentences) <= 3 else CLEAR)
     # It may have come to an address that `me` does not list.
-    return short and reading.request >= CLEAR and place_in(mail, me) != "cc"
+    return short and reading.request >= QUESTION and place_in(mail, me) != "cc"
 
 
 def _how_it_asks(mail: Mail, reading: Reading) -> str:
