@@ -108,7 +108,8 @@ def test_a_mail_cannot_close_its_record():
     for text in (handed, read):
         assert text.count("<record") == text.count("</record>") == 1
         body = text.splitlines()[-1].removeprefix('<record kind="mail">').removesuffix("</record>")
-        assert json.loads(body)["text"] == hostile
+        assert json.loads(body)["text"].splitlines() == hostile.splitlines()
+        assert json.loads(body)["subject"] == hostile
 
 
 def test_its_prompt_has_no_memory():

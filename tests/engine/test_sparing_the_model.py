@@ -1,6 +1,6 @@
 import pytest
 
-from tests.support.inbox import batches, important, minutes, send_mail, watched_home
+from tests.support.inbox import batches, minutes, send_mail, watched_home
 
 SOON = "[limits]\ngather_after = 1\n"
 PROMPT = '[routines.watch]\nprompt = "Mail from the school matters."\n'
@@ -65,14 +65,6 @@ def test_a_check_by_hand_takes_gathered_mail():
     home.do("run", routine="watch")
     home.advance("1m")
     assert batches(home)[1:] == [["news"]]
-
-
-def test_with_no_run_left_a_request_is_listed_at_its_first_check():
-    home = watched_home("[limits]\nruns_per_day = 1\n")
-    for id in ("first", "second"):
-        send_mail(home, id)
-        home.advance("5m")
-    assert batches(home) == [["first"]] and important(home) == ["second"]
 
 
 @pytest.mark.parametrize(("more", "quoted"), [("", False), (PROMPT, True)])

@@ -44,7 +44,7 @@ def slow():
     return home
 
 
-@pytest.mark.parametrize("home", [throttled, failing, lambda: failing(HELPERS), busy, slow])
+@pytest.mark.parametrize("home", [failing, lambda: failing(HELPERS), busy, slow])
 def test_mail_that_has_waited_ten_minutes_is_sorted_by_the_rules_and_the_brief_says_so(home):
     home = home()
     mail(home)
@@ -53,6 +53,13 @@ def test_mail_that_has_waited_ten_minutes_is_sorted_by_the_rules_and_the_brief_s
     home.advance("6m")
     assert shown(home) == ["m1"] and "unsorted" in kinds(home)
     assert "built-in" in json.dumps(home.brief()["needs_you"])
+
+
+def test_mail_that_no_run_is_left_for_is_sorted_by_the_rules_at_once():
+    home = throttled()
+    mail(home)
+    home.advance("5m")
+    assert shown(home) == ["m1"] and "unsorted" in kinds(home)
 
 
 def test_mail_that_the_rules_skip_meanwhile_does_not_pass_for_an_empty_brief():

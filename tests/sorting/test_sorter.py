@@ -49,6 +49,7 @@ def test_quotes_and_links_ask_nothing():
     [
         "I need the signed contract by tomorrow.",
         "Give me a call when you get in.",
+        "Could you sign it, and tell me if you have any questions.",
         "Kommst du am Freitag?",
         "Bitte schick mir den Vertrag.",
         "你明天有空吗？",

@@ -29,6 +29,7 @@ FOREIGN_REQUEST = re.compile(
 COURTESY = _any_of(
     r"(?:if|should) you have any (?:\w+ )?(?:questions?|concerns|problems)",
     r"(?:do not|don't) hesitate",
+    r"^(?:\w+ ){0,3}for your (?:files|records|information|reference)(?=\W*$)",
     r"intended recipient",
     r"received this \S+ in error",
 )

@@ -60,11 +60,11 @@ def _request_score(sentence: str, weights: Weights) -> float:
     if not _is_english(words_of(sentence), weights):
         return CLEAR if is_question(sentence) or phrases.FOREIGN_REQUEST.search(sentence) else NOTHING
     learned = score(weights.request, request_features(sentence, weights.vocabulary))
-    if phrases.COURTESY.search(sentence):
-        return min(learned, -1.0)
     if phrases.REQUEST.search(sentence) or phrases.FOREIGN_REQUEST.search(sentence):
         return max(learned, CLEAR)
-    return max(learned, QUESTION) if is_question(sentence) else learned
+    if is_question(sentence):
+        return max(learned, QUESTION)
+    return min(learned, -1.0) if phrases.COURTESY.search(sentence) else learned
 
 
 def place_in(mail: Mail, me: Sequence[str]) -> Place:

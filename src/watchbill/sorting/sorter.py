@@ -16,7 +16,7 @@ from watchbill.values import Mail
 ASKS, BULK, SURELY_BULK, LIKELY_ANSWERED = -0.3, -0.5, 1.0, -1.4
 """The scores from which a sentence asks, a mail is bulk, and a mail is worth listing."""
 FEW, SHORT = 3, 60
-"""Recipients and words of a mail that is plainly meant for its reader."""
+"""At most this many recipients or sentences are few, and a mail of at most this many words is short."""
 LEANS = 0.5
 MAX_SHOWN = 300
 
@@ -67,7 +67,7 @@ def request_in(mail: Mail) -> str:
     """The sentence of its own words that asks for something, or "". It is shown, and never stored."""
     reading = read(mail.subject, mail.text, shipped())
     best = max(reading.requests, default=ASKS - 1)
-    if best < ASKS:
+    if best < (ASKS if len(reading.sentences) <= FEW else QUESTION):
         return ""
     at = reading.requests.index(best)
     asking, following = reading.sentences[at], " ".join(reading.sentences[at + 1 : at + 2])
@@ -97,7 +97,7 @@ def _bulk_from(mail: Mail, reading: Reading, me: Sequence[str]) -> float:
 def _plainly_asks(mail: Mail, reading: Reading, me: Sequence[str]) -> bool:
     short = reading.length <= SHORT
     if _meant_for_me(mail, reading, me):
-        return reading.request >= (ASKS if short and len(reading.sentences) <= 3 else CLEAR)
+        return reading.request >= (ASKS if short and len(reading.sentences) <= FEW else CLEAR)
     # It may have come to an address that `me` does not list.
     return short and reading.request >= QUESTION and place_in(mail, me) != "cc"
 

@@ -133,7 +133,7 @@ def take_instance(view: View, routine: Routine, ended: OfRun) -> Outputs:
 
 
 def halve_batch(view: View, routine: Routine, ended: OfRun) -> None:
-    length = sum(map(len, batch.handed_to(view, ended.run).records(view)))
+    length = sum(map(len, batch.handed_to(view, ended.run).records(view, routine)))
     routine.run, routine.batch_room = None, (length // 2, view.now)
 
 
