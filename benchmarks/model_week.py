@@ -47,7 +47,9 @@ def played(config, steps, replies=()):
 
 def asks(step):
     """By how the mail was made up, not by the sorter."""
-    return step["do"] == "mail" and not step["automated"] and "could you" in step["body"].split(">")[0].lower()
+    return (
+        step["do"] == "mail" and not step["automated"] and "could you" in step["body"].split(">")[0].lower()
+    )
 
 
 def row(name, calls, idle_calls, waits):

@@ -1,4 +1,4 @@
-"""The week of `person`, with mail as people and shops write it: quoted threads, signatures and newsletters."""
+"""The week of `person`, with mail as it is really written: quoted threads, signatures and newsletters."""
 
 import random
 
@@ -39,7 +39,8 @@ def week(number):
             continue
         topic, name = chance.choice(_TOPICS), step["from"].partition("@")[0].title()
         said = chance.sample(_NEWS, chance.randint(1, 5)) + chance.sample(_REQUESTS, chance.randint(0, 1))
-        body = f"Hi Ana,\n\n{' '.join(said)}\n\nBest,\n{name}\n-- \n{name}, Operations\nExample Ltd, 1 High Street"
+        signature = f"-- \n{name}, Operations\nExample Ltd, 1 High Street"
+        body = f"Hi Ana,\n\n{' '.join(said)}\n\nBest,\n{name}\n{signature}"
         depth, earlier = threads.pop(topic, (0, ""))
         if earlier:
             quoted = "\n".join(f"> {line}" for line in earlier.splitlines())

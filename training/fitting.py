@@ -15,10 +15,10 @@ from watchbill.sorting.words import MAX_TEXT
 
 MARKS = {"_link", "_address", "_number", "?", "!", "$", "%"}
 # Common in the training mail for its company's or its collectors' sake, or also a person's name.
-LEFT_OUT = set(
+LEFT_OUT = (
     "enron gas power energy trading trader traders pipeline electricity electric oil utility utilities linux "
     "spam com net org www http mark bill bob jack frank grant ken lay sue pat ray rob max cam kit "
-    "irish al de en co ii th cellpadding cellspacing charset div equiv ffffff font html meta quot".split()
+    "irish al de en co ii th cellpadding cellspacing charset div equiv ffffff font html meta quot"
 )
 
 
@@ -35,7 +35,9 @@ def vocabulary(corpus: Corpus) -> frozenset[str]:
         for word in office
         if min(office[word], outside[word]) >= 3 and office[word] + outside[word] > capitalised[word]
     }
-    return frozenset({word for word in ordinary if len(word) > 1 or word in "ai"} - LEFT_OUT | MARKS)
+    return frozenset(
+        {word for word in ordinary if len(word) > 1 or word in "ai"} - set(LEFT_OUT.split()) | MARKS
+    )
 
 
 def regression(rows, labels, strength, *, least_seen=1, most=None):

@@ -67,7 +67,9 @@ def _in_order(folds, disguise, learns):
         yield item.label, listed
         if item.label:
             quoted = "\n".join(f"> {line}" for line in own_words(mail.text).splitlines())
-            reply = Mail("", ME[0], mail.subject, f"Yes.\n\n{quoted}", to=(mail.sender,), references=(mail.id,))
+            reply = Mail(
+                "", ME[0], mail.subject, f"Yes.\n\n{quoted}", to=(mail.sender,), references=(mail.id,)
+            )
             examples.append(habits.from_sent(reply, ""))
         elif listed and chance.random() < DISMISSED:
             examples.append(habits.from_dismissed(mail, ""))

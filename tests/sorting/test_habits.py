@@ -6,7 +6,9 @@ LEASE, CANTEEN = "租约已经寄到办公室了", "食堂今天的菜单是面�
 
 def habits_after(mails):
     reply = Mail("1", "ana@example.com", "", f"好\n\n> {LEASE}", references=("0",))
-    return Habits([from_sent(reply, "salt"), from_dismissed(Mail("2", "a@b.example", "", CANTEEN), "salt")] * mails)
+    return Habits(
+        [from_sent(reply, "salt"), from_dismissed(Mail("2", "a@b.example", "", CANTEEN), "salt")] * mails
+    )
 
 
 def leaning(habits, text):

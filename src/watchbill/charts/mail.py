@@ -145,7 +145,7 @@ class MailChart(BuiltInChart):
         "has_helpers": "By `helpers`.",
         "for_brief": '`deliver` is "brief".',
         "daily_cap_reached": "By `daily_cost`.",
-        "instructed": "By the watch's `prompt`, or its bot's `instructions`.",
+        "instructed": "By the watch's `prompt`, or its bot's instructions.",
         "many_runs": "At least `limits.gather_after`.",
         "no_run_left": "A watch has `limits.runs_per_day`.",
     }

@@ -287,7 +287,11 @@ WIRING = {
         to("brief", "every", "changed"),
     ),
     "mail_arrived": route("A mail is new to its watch.", to("mail", "carried"), _THREAD),
-    "mail_sent": route("A mail of the person's own was read from the Sent folder.", _THREAD_OR_NEW, to("lesson", "of_sent", "taught")),
+    "mail_sent": route(
+        "A mail of the person's own was read from the Sent folder.",
+        _THREAD_OR_NEW,
+        to("lesson", "of_sent", "taught"),
+    ),
     "copy_found": route("A kept mail came to another account too.", to("mail")),
     "mail_recalled": route("A mail was read back.", to("mail"), to("conversation", "of_recalled")),
     "mail_missing": route("A mail is no longer in its account.", to("mail")),

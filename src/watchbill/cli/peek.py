@@ -103,7 +103,11 @@ def _judged(mail: "Mail", verdict: "Verdict") -> dict[str, str]:
     from watchbill.sorting.sorter import request_in
 
     name = "needs_reply" if verdict.needs_reply else "important" if verdict.important else "skip"
-    return {"verdict": name, "why": verdict.reason, "request": request_in(mail) if verdict.needs_reply else ""}
+    return {
+        "verdict": name,
+        "why": verdict.reason,
+        "request": request_in(mail) if verdict.needs_reply else "",
+    }
 
 
 @contextmanager

@@ -52,7 +52,9 @@ def sort_by_rules(
     if from_person and _plainly_asks(mail, reading, me):
         return Verdict(True, True, _how_it_asks(mail, reading))
     if mail.sender in {address.lower() for address in dismissed}:
-        return Verdict(False, False, "You dismissed mail from this sender.", "later" if from_person else "bulk")
+        return Verdict(
+            False, False, "You dismissed mail from this sender.", "later" if from_person else "bulk"
+        )
     if reason := _pressing_reason(mail, reading, from_person):
         return Verdict(True, False, reason)
     if not from_person:
@@ -133,7 +135,9 @@ def _as_bulk(mail: Mail, reading: Reading) -> Verdict:
 
 def _by_likelihood(mail: Mail, reading: Reading, usual: float, sender: float, words: float) -> Verdict:
     asks = reading.request >= QUESTION
-    says_little = len(reading.sentences) <= FEW and not (is_reply(mail.subject) and reading.length > SHORT / 6)
+    says_little = len(reading.sentences) <= FEW and not (
+        is_reply(mail.subject) and reading.length > SHORT / 6
+    )
     if says_little and not asks and reading.english:
         usual = min(usual, LIKELY_ANSWERED - LEANS)
     if usual + sender + words < LIKELY_ANSWERED:
