@@ -102,7 +102,8 @@ class MailChart(BuiltInChart):
 
     timers = {
         "stall": "`limits.stall` after a helper model was asked.",
-        "timer": "Once, when it has waited `limits.mail_wait` for a run that it was due, and its watch is on.",
+        "timer": "Once, if its watch is on: `limits.mail_wait` after it was due a run, or at once if no run "
+        "is left.",
     }
     own_events = {
         "sort": "It may be its turn to be sorted.",

@@ -282,7 +282,7 @@ class RoutineChart(BuiltInChart):
         "nothing_new": "Only for a watch. A meeting waits from `limits.prep` before its start.",
         "items_wait": "Only for a watch. A meeting waits from `limits.prep` before its start.",
         "throttle": "A watch has `limits.runs_per_day`.",
-        "gathering": "Only for a watch. Mail can wait for `limits.gather`, and bulk for `limits.gather_bulk`.",
+        "gathering": "Only for a watch. Mail waits `limits.gather`, and bulk `limits.gather_bulk`.",
         "needs_repeat": 'A period of its own: `catch_up` is "all", and the run was cut off.',
         "clock_was_wrong": "By more than `limits.clock_error`.",
         "held_by_clock": "By more than `limits.clock_error`.",
