@@ -82,7 +82,7 @@ def gist_record(mail: Mail, me: Sequence[str]) -> str:
         automated=mail.automated,
         subject=mail.subject,
         text=text,
-        later="" if request in " ".join(text.split()) else request,
+        later="" if request.removesuffix("…") in " ".join(text.split()) else request,
         forwarded=forwarded,
         more=text.split() != mail.text.split(),
     )
