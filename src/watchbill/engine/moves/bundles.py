@@ -151,6 +151,7 @@ def pack_reading(view: View, bundle: Bundle, readers: Collection[str], sources: 
             if "/" not in name or name.partition("/")[2] in readers
         ),
         *(each for each in tables.conversations.values() if each.reader in readers and sources),
+        *(tables.lessons.values() if BRIEF_READER in readers else ()),
         *tables.seen_events.values(),
         Home(reported_zone=tables.home.reported_zone, dismissed_senders=tables.home.dismissed_senders),
         Brief(announced=tables.brief.announced, results=tables.brief.results),
