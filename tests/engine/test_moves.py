@@ -537,3 +537,16 @@ def test_a_reading_that_is_under_way_as_the_home_freezes_is_left_to_the_destinat
     pair.move()
     pair.advance("10m")
     assert handled(pair.destination) == ["m1"]
+
+
+def test_a_snoozed_conversation_travels_and_wakes_in_the_destination():
+    pair = Pair()
+    asking_mail(pair.source)
+    pair.source.do("run", routine="watch")
+    pair.advance("1m")
+    pair.source.do("snooze", "2h", item="m1")
+    pair.move()
+    pair.advance("1h")
+    assert [row["item"] for row in pair.destination.brief()["snoozed"]] == ["m1"]
+    pair.advance("1h")
+    assert [row["item"] for row in pair.destination.brief()["needs_you"]] == ["m1"]

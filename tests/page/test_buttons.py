@@ -2,6 +2,7 @@
 
 import json
 from datetime import UTC, datetime, timedelta
+from urllib.parse import unquote
 
 from tests.support.cli import eventually, serving, stored, watchbill
 from tests.support.model_server import ModelServer, calls, says
@@ -60,9 +61,21 @@ def test_the_owner_can_note_a_visit_without_javascript(service, owner):
     assert "last_visit" in str(stored(service.home))
 
 
-def test_a_draft_that_cannot_be_had_says_why(owner):
-    page = owner.press(owner.open("/"), "Draft a reply")
-    assert (page.status, "Drafting needs" in page.text) == (409, True)
+def test_no_draft_is_offered_where_none_can_be_had(owner):
+    assert "Draft a" not in owner.open("/").text
+
+
+def test_a_conversation_is_one_row_that_can_be_put_aside_and_brought_back(owner):
+    def rows(page):
+        return sum(link.startswith("/mail?") and unquote(link).endswith(ITEM) for link in page.links)
+
+    page = owner.open("/")
+    for aside, back in (("Done", "Undo"), ("For 3 hours", "Bring back")):
+        assert rows(page) == 1
+        page = owner.press(page, aside, {"item": ITEM})
+        assert rows(page) == 0
+        page = owner.press(page, back)
+    assert rows(page) == 1
 
 
 def test_the_brief_shows_a_prep_offers_only_https_to_join_and_drafts_a_reply(tmp_path):
@@ -103,7 +116,7 @@ def test_the_brief_shows_a_prep_offers_only_https_to_join_and_drafts_a_reply(tmp
             assert "Bring the <i>figures</i>." in page.text
             assert [link for link in page.links if link[0] != "/"] == places[:1]
             assert (">meet.example<" in page.response.text, "trusted.example" in page.text) == (True, False)
-            assert "being drafted" in owner.press(page, "Draft a reply", {"item": ITEM}).text
+            assert "asked for a draft" in owner.press(page, "Draft a reply", {"item": ITEM}).text
             eventually(lambda: "Draft saved" in owner.open("/").text)
     [draft] = (path for path in tmp_path.glob("inbox/.Drafts/*/*"))
     assert "Yes, gladly." in draft.read_text()
