@@ -1,5 +1,7 @@
 """Who owes whom a reply. The home starts on Monday 1 March 2027 at midnight, and checks every hour."""
 
+from dataclasses import replace
+
 import pytest
 
 from tests.support.watching import MODEL, SOURCES, stored
@@ -284,7 +286,32 @@ def test_a_sent_mail_that_is_read_after_its_answer_waits_on_nobody():
     home = started(every="12h")
     comes(home, "m1", answers="s1")
     goes(home, "s1")
-    assert on_you(home) == ["m1"]
+    does(home, "archive")
+    assert conversations(home) == ["done"]
+
+
+def test_your_own_reply_that_a_search_turns_up_is_no_answer():
+    home = unanswered()
+    comes(home, "echo", sender="ana@example.com", answers="s1", checked=False)
+    does(home, "archive", "echo")
+    assert listed(home, "waiting") == ["s1"]
+
+
+def test_a_flag_and_a_reply_in_one_check_are_one_answer(answers):
+    home = asked()
+    home.do("flag", item="m1")
+    goes(home, answers="m1", body="Here it is.")
+    assert answers == [("person_answered", "s1", "m1")]
+
+
+def test_mails_that_were_stored_without_their_thread_join_it_when_they_are_read_back():
+    home = asked()
+    comes(home, "m2")
+    inbox = home.world.inboxes["inbox"]
+    inbox[1] = replace(inbox[1], references=("m1",))
+    home.do("crash")
+    home.advance("1m")
+    assert on_you(home) == ["m2"]
 
 
 def test_your_answer_is_announced_once_though_both_the_flag_and_sent_tell_of_it(answers):

@@ -550,3 +550,15 @@ def test_a_snoozed_conversation_travels_and_wakes_in_the_destination():
     assert [row["item"] for row in pair.destination.brief()["snoozed"]] == ["m1"]
     pair.advance("1h")
     assert [row["item"] for row in pair.destination.brief()["needs_you"]] == ["m1"]
+
+
+def test_a_conversation_that_changed_later_in_the_destination_stays_as_it_is_there():
+    pair = Pair()
+    for home in (pair.source, pair.destination):
+        home.reply(important=["m1"], needs_reply=True)
+    mail(pair.source)
+    pair.advance("10m")
+    pair.destination.do("done", item="m1")
+    pair.move()
+    pair.advance("10m")
+    assert pair.destination.brief()["needs_you"] == []

@@ -103,7 +103,7 @@ def brief_panel(brief: Json) -> Panel:
         ("Needs you", "red", [*map(_need, brief["needs_you"])] or _unknown(brief, "mail", "calendar")),
         *([("Waiting on them", "blue", [*map(_mail, brief["waiting"])])] if brief["waiting"] else []),
         ("Your day", "green", _meetings(brief)),
-        ("Important emails", "yellow", [*map(_mail, important)] or _unknown(brief, "mail")),
+        ("Important emails", "yellow", [*map(_mail, important)] if brief["important"] else _unknown(brief, "mail")),
         (
             "Routines",
             "magenta",

@@ -11,6 +11,8 @@ from watchbill.engine.state import Conversation, KeptMail, Source
 from watchbill.engine.view import View, digest
 from watchbill.values import Mail
 
+DAY = timedelta(days=1)
+
 
 def mail_in_view(view: View, source: Source) -> list[KeptMail | Conversation]:
     """What holds each mail of the account that waits to be sorted, is listed, or is being answered."""
@@ -37,7 +39,8 @@ def mail_in_view(view: View, source: Source) -> list[KeptMail | Conversation]:
 def to_follow(
     view: View, source: Source, in_view: Sequence[KeptMail | Conversation], by_hand: bool
 ) -> Follow:
-    limits, inbox, awaited = view.limits, {}, dict[str, datetime]()
+    limits, inbox = view.limits, {}
+    awaited: dict[str, datetime] = {}
     for each in in_view:
         if isinstance(each, KeptMail) or not each.yours:
             inbox[each.item] = each.locator
@@ -50,7 +53,7 @@ def to_follow(
         ):
             awaited |= each.unanswered
     since = (source.followed_from or view.now) - limits.first_sent
-    old = view.now - timedelta(days=limits.follow_up_days - 1)
+    old = view.now - DAY * (limits.follow_up_days - 1)
     return Follow(inbox, source.sent_cursor, since, limits.max_waiting_mail, awaited, old)
 
 

@@ -124,4 +124,5 @@ def drafted(view: View, items: Iterable[str]) -> set[str]:
 
 
 def being_drafted(view: View) -> set[str]:
-    return {item for run in view.tables.runs.values() if run.kind == "draft" for item in run.work.items}
+    runs = view.tables.members("runs_for", BRIEF_READER)
+    return {item for run in runs if run.kind == "draft" for item in run.work.items}
