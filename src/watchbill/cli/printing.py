@@ -98,12 +98,16 @@ def _result_time(row: Json, brief: Json) -> str:
 
 
 def brief_panel(brief: Json) -> Panel:
-    important = [row for row in brief["important"] if row["listed"]]
+    important = [_mail(row) for row in brief["important"] if row["listed"]]
     sections = (
         ("Needs you", "red", [*map(_need, brief["needs_you"])] or _unknown(brief, "mail", "calendar")),
         *([("Waiting on them", "blue", [*map(_mail, brief["waiting"])])] if brief["waiting"] else []),
         ("Your day", "green", _meetings(brief)),
-        ("Important emails", "yellow", [*map(_mail, important)] if brief["important"] else _unknown(brief, "mail")),
+        (
+            "Important emails",
+            "yellow",
+            [*map(_mail, important)] if brief["important"] else _unknown(brief, "mail"),
+        ),
         (
             "Routines",
             "magenta",
