@@ -106,7 +106,7 @@ def brief_panel(brief: Json) -> Panel:
         (
             "Important emails",
             "yellow",
-            [*map(_mail, important)] if brief["important"] else _unknown(brief, "mail"),
+            important if brief["important"] else _unknown(brief, "mail"),
         ),
         (
             "Routines",
