@@ -1,6 +1,7 @@
 """The shipped examples, in the real service."""
 
 import json
+import mailbox
 import shutil
 import subprocess
 from pathlib import Path
@@ -16,6 +17,7 @@ from tests.support.workflows import in_a_row
 from watchbill.workflows import call, notify
 
 ROOT = Path(__file__).parents[2]
+REQUEST = '{"id": "ask@example.com", "to": "ben@example.org", "subject": "Hi"}'
 
 
 def copy(example, home):
@@ -24,6 +26,7 @@ def copy(example, home):
 
 def install(example, home, model_url="http://127.0.0.1:9/v1"):
     copy(example, home)
+    mailbox.Maildir(home / "Maildir")
     edit(home / "watchbill.toml", "http://localhost:11434/v1", model_url)
 
 
@@ -80,11 +83,29 @@ def test_the_chase_leaves_an_approved_reminder_in_the_outbox_with_the_service_do
         install("chase", tmp_path, model.url)
         edit(tmp_path / "chase.yaml", "waiting:\n        initial: true", "waiting:")
         edit(tmp_path / "chase.yaml", "drafting:\n", "drafting:\n        initial: true\n")
-        watchbill(tmp_path, "emit", "request.sent", "--data", '{"to": "ben@example.org", "subject": "Hi"}')
+        watchbill(tmp_path, "emit", "request.sent", "--data", REQUEST)
         watchbill(tmp_path, "tick")
         assert watchbill(tmp_path, "approve", waiting_ref(tmp_path)).code == 0
     [reminder] = tmp_path.glob("outbox/*.eml")
     assert "To: ben@example.org" in reminder.read_text() and "Any news?" in reminder.read_text()
+    assert "In-Reply-To: <ask@example.com>" in reminder.read_text()
+
+
+def test_the_chase_ends_by_itself_when_the_answer_arrives(tmp_path):
+    with ModelServer(*[says('{"quiet": true}')] * 2) as model:
+        install("chase", tmp_path, model.url)
+        box = mailbox.Maildir(tmp_path / "Maildir")
+        box.add_folder("Sent").add(
+            "Message-ID: <ask@example.com>\nFrom: ana@example.com\nTo: ben@example.org\n\nWell?"
+        )
+        watchbill(tmp_path, "emit", "request.sent", "--data", REQUEST)
+        watchbill(tmp_path, "emit", "request.sent", "--data", '{"id": "other@example.com"}')
+        watchbill(tmp_path, "tick")
+        assert len(standing(tmp_path)) == 2
+        box.add("Message-ID: <re@example.org>\nIn-Reply-To: <ask@example.com>\nFrom: ben@example.org\n\nYes.")
+        watchbill(tmp_path, "run", "watch")
+    assert len(standing(tmp_path)) == 1
+    assert "answered" in watchbill(tmp_path, "why", "chase").stdout
 
 
 @pytest.mark.parametrize("example", ["chase", "weekly-report", "dunning", "on-call"])

@@ -1,12 +1,12 @@
-"""One check of a mail account, in one connection."""
+"""One check or search of a mail account, in one connection."""
 
 from collections.abc import Sequence
 from datetime import timedelta
 from typing import cast
 
-from watchbill.adapters.protocols import FollowingSource, MailSource
-from watchbill.engine.effects import Follow, Followed, MailRead, ReadMail
-from watchbill.values import Mail
+from watchbill.adapters.protocols import FollowingSource, MailSource, PartlySearched, SearchingSource
+from watchbill.engine.effects import Follow, Followed, MailFound, MailRead, ReadMail, SearchMail
+from watchbill.values import Failure, Mail
 
 CLOCKS_DIFFER = timedelta(days=1)
 """A reply may be dated before the mail that it answers."""
@@ -34,3 +34,12 @@ def _follow(source: FollowingSource, follow: Follow, new: Sequence[Mail]) -> Fol
         }
     replies = source.replies_to(list(sought), min(sought.values()) - CLOCKS_DIFFER) if sought else ()
     return Followed(answered, sent, sought, replies)
+
+
+def search_mail(source: MailSource, effect: SearchMail) -> MailFound:
+    if not isinstance(source, SearchingSource):
+        raise Failure("Its adapter cannot search.", remedy="Give it a search method.")
+    try:
+        return MailFound(source.search(effect.query, effect.limit))
+    except PartlySearched as partial:
+        return MailFound(partial.mails, partial)

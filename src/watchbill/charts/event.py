@@ -19,8 +19,11 @@ class EventChart(BuiltInChart):
     handled = State(final=True)
     duplicate = State(final=True)
     dropped = State(final=True)
+    passed_over = State(final=True)
 
     new.to(None, event="admit", cond="too_many_waiting", on="refuse")
+    new.to(passed_over, event="triggered", cond="filtered_out")
+    new.to(passed_over, event="triggered", cond="had_its_one")
     new.to(dropped, event="triggered", cond="looping", on="report_loop")
     new.to(unhandled, event="triggered", cond="too_many_waiting", on="note_overflow")
     new.to(None, event="triggered", on="go_on")
@@ -61,11 +64,15 @@ class EventChart(BuiltInChart):
     settings = {
         "too_many_waiting": "The bound is `limits.max_waiting_events`.",
         "looping": "The bound is `limits.max_rounds`.",
+        "filtered_out": "By `sender`, `subject` and `thread`.",
+        "had_its_one": "By `once`.",
         "key_missing": "By `key`.",
     }
     meanings = {
         "too_many_waiting": "as many events waited for its routine as may",
         "looping": "routines had triggered each other for as many rounds as they may",
+        "filtered_out": "its mail or meeting was not one that the routine asks for",
+        "had_its_one": "the routine runs once, and an earlier event waited for it or was with its run",
         "starts_work": "its routine is `on` this event",
         "routine_not_listening": "its routine was gone, had expired, or was no longer `on` this event",
         "lacked_listener": "it was unhandled only because its routine was not listening",

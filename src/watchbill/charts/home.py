@@ -91,6 +91,7 @@ class BotChart(BuiltInChart):
     known.to(None, event="bot_freed", on="offer_itself")
 
     known.to(None, event="spoken_to", on="note_conversation")
+    known.to(None, event="chat_looked", on="note_look")
     known.to(None, event="told", on="note_message")
     known.to(None, event="note_admitted", on="remember")
     known.to(None, event="turn_failure_told", on="note_failure")
@@ -118,6 +119,7 @@ class BotChart(BuiltInChart):
             "offer_to_runs offer_to_incidents offer_to_slots",
         ),
         "note_conversation": stores("Notes that it has been used, so that it goes along in a move."),
+        "note_look": stores("For `limits.keep_looked_up`, its conversations hold outside text."),
         "note_message": stores("Keeps the last 10 things that its routines told the person."),
         "remember": stores("Keeps the newest `limits.memory_notes` notes."),
         "note_failure": stores("Notes which failure the person has heard of."),

@@ -112,6 +112,9 @@ class RoutineChart(BuiltInChart):
     paused.to(None, event="run_ended", on="note_result")
     active.backed_off.to(checking, event="retry", on=["end_wait", "read_sources"])
     kept.to(None, event="instance_ended", on="note_outcome")
+    active.to(
+        paused, event="outcome", cond=["run_succeeded", "was_its_one"], on=["clear_failures", "note_finished"]
+    )
     kept.to(None, event="outcome", cond=["run_succeeded", "later_round"], on="clear_failures")
     kept.to(None, event="outcome", cond="run_succeeded", on=["clear_failures", "clear_loop"])
     kept.to(None, event="outcome", cond="was_child")
@@ -234,6 +237,7 @@ class RoutineChart(BuiltInChart):
         "draft_in_doubt": "saving the draft had failed or been cut off",
         "run_stopped": "the run was stopped",
         "run_succeeded": "the run succeeded",
+        "was_its_one": "it runs once, and an event had started that run",
         "run_blocked": "the run had to ask the person, and might not",
         "run_failed": "the run failed",
         "needs_repeat": "no later run makes up for it, as it had a period of its own",
@@ -291,6 +295,7 @@ class RoutineChart(BuiltInChart):
         "held_by_clock": "By more than `limits.clock_error`.",
         "planned_too_far": "By more than `limits.clock_error`.",
         "last_slot_ahead": "By more than `limits.clock_error`.",
+        "was_its_one": "By `once`.",
         "expired": "At its `expires`.",
         "one_on_at_a_time": 'A briefing routine has `checks`, and its `deliver` is "brief".',
         "withdrawn": 'In a team home, `kind` is "team".',
@@ -365,6 +370,7 @@ class RoutineChart(BuiltInChart):
         "report_clock": does("Tells the person that it waits for the clock.", "trouble"),
         "note_pause": does("Notes why. Slots that it is owed are missed.", "mended switched"),
         "note_expiry": does("Notes why. Slots from before its expiry are missed.", "trouble switched"),
+        "note_finished": does("Notes why, and listens no more.", "switched"),
         "note_reason": does("Notes that the other home does this again."),
         "stay_paused": passes("Stays as it is."),
         "try_resume": passes("Tries to go on.", "resume"),

@@ -12,6 +12,8 @@ class RunChart(BuiltInChart):
 
     class working(State.Compound, enter="occupy_bot", exit="release_bot"):
         preparing = State(initial=True)
+        reading = State()
+        recalling = State()
         deciding = State()
         thinking = State()
         vetting = State()
@@ -51,6 +53,16 @@ class RunChart(BuiltInChart):
     queued.to(None, event="go", cond="busy", on="wait_for_bot")
     queued.to(None, event="go", cond=["runs_code", "no_room"], on="wait_for_room")
     queued.to(executing, event="go", cond="runs_code", on="execute")
+    queued.to(working.reading, event="go", cond="items_unshown", on="read_items")
+    working.reading.to(
+        working.preparing, event="looked_up", cond="uses_tool_servers", on=["show_items", "list_tools"]
+    )
+    working.reading.to(working.preparing, event="looked_up", on=["show_items", "list_no_tools"])
+    queued.to(working.recalling, event="go", cond="mail_forgotten", on="recall_mail")
+    working.recalling.to(
+        working.preparing, event="looked_up", cond="uses_tool_servers", on=["hold_mail", "list_tools"]
+    )
+    working.recalling.to(working.preparing, event="looked_up", on=["hold_mail", "list_no_tools"])
     queued.to(working.preparing, event="go", cond="uses_tool_servers", on="list_tools")
     queued.to(working.preparing, event="go", on="list_no_tools")
 
@@ -62,6 +74,10 @@ class RunChart(BuiltInChart):
     thinking.to(None, event="charged", on="add_cost")
     thinking.to(deciding, event="replied", on=["lower_permit", "note_reply"])
     using_tool.to(deciding, event="returned", on=["lower_permit", "note_tool_result"])
+    using_tool.to(
+        deciding, event="looked_up", cond="is_chat", on=["lower_permit", "note_findings", "keep_in_view"]
+    )
+    using_tool.to(deciding, event="looked_up", on=["lower_permit", "note_findings"])
     executing.to(answered, event="returned", on="note_output")
 
     deciding.to(failed, cond="over_budget", on="fail_on_budget")
@@ -70,6 +86,7 @@ class RunChart(BuiltInChart):
     deciding.to(failed, cond=["has_answer", "is_watch", "answer_unreadable"], on="fail_on_answer")
     deciding.to(answered, cond=["has_answer", "is_watch"], on="read_picks")
     deciding.to(answered, cond=["has_answer", "only_reads"], on="remove_quotations")
+    deciding.to(answered, cond=["has_answer", "has_read_mail"], unless="asker_waits", on="remove_quotations")
     deciding.to(answered, cond="has_answer")
     deciding.to(failed, cond="out_of_steps", on="fail_on_steps")
     deciding.to(thinking, on="call_model")
@@ -192,13 +209,14 @@ class RunChart(BuiltInChart):
         "tools_listed": "Its bot's tool servers have listed their tools.",
         "replied": "The model has replied.",
         "returned": "A tool, a command or a call has returned.",
+        "looked_up": "Mail, calendars or the brief have been read for it, or could not be.",
         "errored": "A model, a tool, a command or a call has failed or stalled.",
         "cut_off": "A command or a call has stalled, and was ended.",
     }
     on_result = passes(
         "An answer over `limits.max_text`, or with over `limits.max_calls_per_reply` calls, is an error. "
         "A model that is signed out, out of credit or at its limit is a problem.",
-        "charged trouble tools_listed replied returned errored",
+        "charged trouble tools_listed replied returned looked_up errored",
     )
 
     meanings = {
@@ -220,6 +238,10 @@ class RunChart(BuiltInChart):
         "is_draft": "its work is a draft",
         "is_watch": "it sorts a watch's batch",
         "only_reads": "it is a task or a heartbeat that may read mail",
+        "has_read_mail": "it had been shown mail",
+        "items_unshown": "its events are about mail or meetings, which its model had not been shown",
+        "mail_forgotten": "the mail that it had been shown was no longer in memory",
+        "is_chat": "it is a turn of a conversation",
         "attempt_left": "its declared retry had an attempt left",
         "worth_another_attempt": "the failure was not one that only the person or a long wait can mend",
         "call_follows_outside_text": "the run had read outside text, and the call was not a harmless one",
@@ -320,11 +342,17 @@ class RunChart(BuiltInChart):
         "ask_to_run_again": does("Asks the person whether to run the step again.", "told ask"),
         "call_tool": does(
             "Calls the tool. One that schedules gives the engine a command, as a person would.",
-            "returned command enter_in_ledger",
+            "returned looked_up command enter_in_ledger",
         ),
         "note_tool_result": does(
             "Writes the result to its thread.", "work_done enter_in_ledger draft_changed"
         ),
+        "note_findings": does("Writes what was read to its thread. From now on it holds outside text."),
+        "keep_in_view": does("Lets the next turns see this one.", "chat_looked"),
+        "read_items": does("Reads back the mail and the meetings of its events.", "looked_up"),
+        "recall_mail": does("Reads that mail back, so that quotations of it can be told."),
+        "hold_mail": passes("Holds it in memory."),
+        "show_items": does("Writes them to its thread, as records."),
         "hand_on": does(
             "Starts the assignment, with the lower grant and what is left of its budget.",
             "chief_acted launch",

@@ -168,14 +168,19 @@ class MeetingChart(BuiltInChart):
     listed.noted.to(listed.ahead)
     listed.ahead.to(listed.settled, event="timer", cond="started")
     listed.ahead.to(listed.settled, event="timer", cond="copy_reminded")
-    listed.ahead.to(listed.settled, event="timer", cond="watched", on="remind")
+    listed.ahead.to(listed.settled, event="timer", cond="watched", on=["remind", "announce_start"])
+    listed.to(
+        listed.noted, event="seen", cond=["moved", "worth_announcing"], on=["take_details", "announce_change"]
+    )
     listed.to(listed.noted, event="seen", cond="moved", on="take_details")
+    listed.to(None, event="seen", cond="worth_announcing", on=["take_details", "announce_change"])
     listed.to(None, event="seen", cond="details_changed", on="take_details")
     listed.to(None, event="seen meeting_recalled", on="take_text")
     listed.to(None, event="answered", cond="run_prepared", on=["settle_prep", "deliver_prep"])
     listed.to(None, event="answered", on="settle_prep")
     listed.to(listed.settled, event="moved_in", cond="reminded_already", on="merge_meeting")
     listed.to(listed.noted, event="moved_in", on="merge_meeting")
+    listed.to(gone, event="vanished", unless=["started", "has_copy"], on="announce_loss")
     listed.to(gone, event="vanished")
     listed.to(gone, event="prune", cond="orphaned")
 
@@ -189,15 +194,20 @@ class MeetingChart(BuiltInChart):
         "copy_reminded": "an entry with the same title, start and end had had the reminder",
         "watched": "its watch is on",
         "moved": "it was new, or its time had changed",
-        "details_changed": "its end, title or calendar had changed, or whether it is free or others come",
+        "details_changed": "its end, title, place or calendar had changed, or whether it is free or others come",
+        "worth_announcing": "it was not over, and had another time, title or place, as had any copy of it",
+        "has_copy": "another calendar still listed it",
         "run_prepared": "the run wrote a prep for it",
         "reminded_already": "either home had dealt with its reminder",
         "orphaned": "its calendar or its watch was no longer declared",
     }
     actions = {
-        "take_details": does("Keeps its times, its title's digest, and whether it is free or others come."),
+        "take_details": does("Keeps its times, digests of its text, and whether it is free or others come."),
         "take_text": passes("Holds its title and description in memory."),
         "remind": does("Sends the reminder.", "tell"),
+        "announce_start": does("Raises `meeting.starting`.", "meeting_starting"),
+        "announce_change": does("Raises `meeting.changed`.", "meeting_changed"),
+        "announce_loss": does("Raises `meeting.changed`.", "meeting_changed"),
         "settle_prep": does("Notes that it gets no other prep."),
         "deliver_prep": does("Sends the prep.", "work_done tell"),
         "merge_meeting": does("Takes over what the other home knew. A prep of either home counts."),

@@ -75,6 +75,7 @@ _MOVED = (
     *("ledger", "seen-event", "event", "brief"),
 )
 _THREAD, _THREAD_OR_NEW = to("conversation", "of_thread"), to("conversation", "of_thread_or_new")
+_LISTENERS = to("event", "of_sighting", "triggered")
 
 WIRING = {
     # Starting, the config and the clock
@@ -122,6 +123,7 @@ WIRING = {
     "person_active": given("The owner did something.", _HOME),
     "idle_time_reset": route("The owner is not idle.", to("routine", "idle_triggered")),
     "spoken_to": given("Someone spoke to a bot.", _BOT),
+    "chat_looked": route("A conversation with a bot read mail, a calendar or the brief.", _BOT),
     # Routines
     "declare": route("A routine is declared in the store.", to("routine", "named_or_new"), outside=True),
     "redeclared": route("Stored declarations changed. The engine reads them anew."),
@@ -297,7 +299,7 @@ WIRING = {
         to("meeting", "every", RETIME),
         to("brief", "every", "changed"),
     ),
-    "mail_arrived": route("A mail is new to its watch.", to("mail", "carried"), _THREAD),
+    "mail_arrived": route("A mail is new to its watch.", to("mail", "carried"), _THREAD, _LISTENERS),
     "mail_sent": route("A mail of the person's own was read from the Sent folder.", _THREAD_OR_NEW),
     "copy_found": route("A kept mail came to another account too.", to("mail")),
     "mail_recalled": route("A mail was read back.", to("mail"), to("conversation", "of_recalled")),
@@ -315,6 +317,8 @@ WIRING = {
     "meeting_listed": route("A calendar lists a meeting.", to("meeting", "named_or_new", "seen")),
     "meeting_recalled": route("A meeting was read back.", to("meeting")),
     "meeting_gone": route("A calendar no longer lists a meeting.", to("meeting", "named", "vanished")),
+    "meeting_starting": route("A meeting's reminder is due.", _LISTENERS),
+    "meeting_changed": route("A meeting has another time, title or place, or is off.", _LISTENERS),
     "prepared": route("A run has dealt with a meeting.", to("meeting", "named", "answered")),
     # Conversations
     "mail_shown": route("A mail was picked as important.", _THREAD_OR_NEW),
@@ -335,7 +339,7 @@ WIRING = {
     "snooze": given("The person snoozed a conversation.", to("conversation")),
     "put_away": given("The person marked a conversation as done, or dismissed it.", to("conversation")),
     "bring_back": given("The person undid a snooze, a done or a dismissal.", to("conversation")),
-    "answer_arrived": route("Someone has answered the person's own mail."),
+    "answer_arrived": route("Someone has answered the person's own mail.", _LISTENERS),
     "person_answered": route("The person has answered a mail."),
     # The brief
     "work_done": route("A mail was sorted, a draft written or a meeting prepared.", _HOME),

@@ -2,12 +2,13 @@
 
 from collections.abc import Collection, Iterator
 from datetime import UTC, datetime, timedelta, tzinfo
+from difflib import get_close_matches
 from itertools import islice
 from math import gcd
 
 from watchbill.config.home import Config
 from watchbill.config.prices import cost_of
-from watchbill.config.routines import RoutineConfig
+from watchbill.config.routines import SOURCE_EVENTS, RoutineConfig
 from watchbill.errors import ConfigError
 from watchbill.spelling import suggestion
 from watchbill.times import wording
@@ -117,6 +118,32 @@ def check_routine(config: Config, name: str, routine: RoutineConfig) -> None:
         raise ConfigError(f"{key}.deliver", "a team home has no brief. Remove this key.")
     if routine.uses_model:
         _check_model_work(config, key, routine)
+    if routine.on and routine.on not in config.webhooks:
+        _check_event(config, key, routine, routine.on)
+
+
+def _check_event(config: Config, key: str, routine: RoutineConfig, event: str) -> None:
+    if not (app := SOURCE_EVENTS.get(event)):
+        word = {"email": "mail", "calendar": "meeting"}.get(event.lower(), event.lower())
+        meant = [name for name in SOURCE_EVENTS if name.startswith(f"{word}.")]
+        if meant := meant or get_close_matches(word, SOURCE_EVENTS, 1, 0.9):
+            raise ConfigError(f"{key}.on", f"Watchbill raises no event {event!r}. Use {' or '.join(meant)}.")
+        return
+    bot, table = routine.bot or config.proactive_bot, "mail" if app == "mail" else "calendars"
+    if config.kind == "team":
+        raise ConfigError(f"{key}.on", f"a team home has no brief, whose watch raises {event}. Use checks.")
+    if not getattr(config, table):
+        raise ConfigError(
+            f"{key}.on", f"there is no source that could raise {event}. Add one under [{table}]."
+        )
+    if routine.uses_model and app not in config.bots[bot].apps:
+        raise ConfigError(f"{key}.on", f"its bot {bot} may not read {app}. Add that to the bot's apps.")
+    model = config.model_for(bot, routine) if routine.uses_model else None
+    if model and config.models[model].api == "command" and routine.access != "grant":
+        fix = 'Name another, or allow it with access = "grant".'
+        raise ConfigError(
+            f"{key}.model", f"{model} is an agent that cannot be confined, as {event} needs. {fix}"
+        )
 
 
 def _check_model_work(config: Config, key: str, routine: RoutineConfig) -> None:

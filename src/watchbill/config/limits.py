@@ -47,6 +47,7 @@ class Limits(Section):
     approval_expiry: Wait = timedelta(hours=24)
     memory_notes: Count = 50
     keep_outside_text: Wait = timedelta(hours=24)
+    keep_looked_up: Wait = timedelta(minutes=30)
     # Workflows
     max_instances: Count = 50_000
     max_workflow_steps: Count = 100

@@ -5,7 +5,14 @@ from datetime import timedelta
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 
-from pydantic import Field, PlainSerializer, PlainValidator, ValidationInfo, model_validator
+from pydantic import (
+    Field,
+    PlainSerializer,
+    PlainValidator,
+    StringConstraints,
+    ValidationInfo,
+    model_validator,
+)
 
 from watchbill.config.fields import (
     AnyCase,
@@ -38,6 +45,17 @@ else:
 Grant = Literal["notify", "question", "review", "act"]
 Check = Annotated[Literal["mail", "calendar", "runs"], AnyCase]
 SCHEDULE_KEYS = ("cron", "every", "at", "on", "idle")
+FILTER_KEYS = ("sender", "subject", "thread")
+EVENT_KEYS = (*FILTER_KEYS, "once")
+"""These go with `on`."""
+SOURCE_EVENTS = {
+    "mail.received": "mail",
+    "mail.answered": "mail",
+    "meeting.starting": "calendar",
+    "meeting.changed": "calendar",
+}
+"""The events that the brief's watch raises, each with its app."""
+Filter = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=500)]
 WORK_KEYS = ("prompt", "command", "call", "workflow")
 
 WATCH_ID = "watch"
@@ -112,6 +130,10 @@ class RoutineConfig(Section):
     every: Period | None = None
     at: Moment | None = None
     on: EventName | None = None
+    sender: Filter | None = None
+    subject: Filter | None = None
+    thread: Filter | None = None
+    once: bool = False
     idle: Duration | None = None
     timezone: Zone | None = None
     jitter: Duration = timedelta()
@@ -180,6 +202,14 @@ class RoutineConfig(Section):
             )
         if not self.checklist and (self.gate or self.gate_call):
             raise ValueError("has a gate, which only a heartbeat uses. Add a checklist, or remove the gate.")
+        for key in (key for key in FILTER_KEYS if getattr(self, key)):
+            fitting = [name for name, app in SOURCE_EVENTS.items() if key != "thread" or app == "mail"]
+            if self.on not in fitting:
+                raise ValueError(f"has {key}, which filters events. Set on to one of: {', '.join(fitting)}.")
+        if self.once and not (self.on and self.kind == "task"):
+            raise ValueError("has once, which is for a task with on. Remove it, or use at for one time.")
+        if self.checks and self.on in SOURCE_EVENTS:
+            raise ValueError(f"is a watch, which reads mail and meetings itself. Use every, not {self.on}.")
         if self.checks and schedule == "at":
             raise ValueError("is a watch, which repeats. Use every or cron instead of at.")
         return self

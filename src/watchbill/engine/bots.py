@@ -77,6 +77,10 @@ def note_conversation(view: View, bot: Bot, _: Event) -> None:
     bot.spoken_to = True
 
 
+def note_look(view: View, bot: Bot, _: Event) -> None:
+    bot.looked_at = view.now
+
+
 def note_message(view: View, bot: Bot, told: events.Told) -> None:
     line = {"routine": told.routine, "text": told.text[:MAX_TOLD_LENGTH], "confined": told.confined}
     bot.told = [*bot.told, {"at": view.stamp, **line}][-MAX_TOLD:]

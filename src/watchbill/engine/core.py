@@ -1,7 +1,7 @@
 """The tick: inputs in, and out come a commit, effects and the next moment that it needs."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from typing import Any
 
@@ -52,6 +52,8 @@ class Tick:
     answers: list[Any]
     """For each input: what it returned, or the WatchbillError for which it changed nothing."""
     next_moment: datetime | None
+    to_askers: dict[str, str] = field(default_factory=dict)
+    """Run → its answer, where the history does not keep that."""
 
 
 class Engine:
@@ -83,7 +85,7 @@ class Engine:
             next_moment = min(next_moment or now + PULSE, now + PULSE)
         self._unjournaled += output.trace
         commit = None if self._only_checks(inputs, output) else self._commit(output)
-        return Tick(commit, output.effects, output.trace, answers, next_moment)
+        return Tick(commit, output.effects, output.trace, answers, next_moment, output.to_askers)
 
     def unsettled(self, within: timedelta) -> bool:
         """Whether work is under way, or a run, a step or a queued slot goes on that soon."""

@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 from watchbill.config.routines import Checklist
 from watchbill.engine.state import RunKind
-from watchbill.values import Json, Mail, MailBatch, Message, ModelReply, ToolSpec, Turn
+from watchbill.values import Failure, Json, Mail, MailBatch, MailQuery, Message, ModelReply, ToolSpec, Turn
 
 
 class Effect:
@@ -164,6 +164,32 @@ class ReadCalendar(Effect):
     start: datetime
     end: datetime
     zone: tzinfo
+
+
+@dataclass(frozen=True, slots=True)
+class MailFound:
+    mails: Sequence[Mail]
+    gap: Failure | None = None
+    """Why not all mail was searched."""
+
+
+@dataclass(eq=False, slots=True)
+class SearchMail(Effect):
+    """→ MailFound"""
+
+    source: str
+    query: MailQuery
+    limit: int
+
+
+Reading = SearchMail | ReadMail | ReadCalendar
+
+
+@dataclass(eq=False, slots=True)
+class LookUp(Effect):
+    """→ list[Result], one for each reading, so that a source that fails hides no other."""
+
+    readings: Sequence[Reading]
 
 
 @dataclass(eq=False, slots=True)

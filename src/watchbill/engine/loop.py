@@ -2,7 +2,7 @@
 
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from watchbill.charts.wiring import RETIME, WIRING
@@ -11,7 +11,7 @@ from watchbill.engine.effects import Cancel, Effect
 from watchbill.engine.events import Event
 from watchbill.engine.inputs import Result
 from watchbill.engine.machine import BuiltIn, Machine, Miswired
-from watchbill.engine.outputs import History, Line, Order, Perform, ReadBack, Record, Reply, Taken
+from watchbill.engine.outputs import History, Line, Order, Perform, ReadBack, Record, Reply, Taken, ToAsker
 from watchbill.engine.state import Document, Source
 from watchbill.engine.tables import Key
 from watchbill.engine.view import RECALL, View
@@ -38,6 +38,7 @@ class Output:
     history: list[Json]
     threads: dict[str, list[Json]]
     effects: list[Effect]
+    to_askers: dict[str, str] = field(default_factory=dict)
 
 
 class Loop:
@@ -250,6 +251,8 @@ class Loop:
             self._cancel((machine.table, document.id))
         elif type(output) is Line:
             self.output.threads.setdefault(output.thread, []).append({"at": stamp} | output.fields)
+        elif type(output) is ToAsker:
+            self.output.to_askers[output.run] = output.text
         elif type(output) is History:
             self.output.history.append({"at": stamp, "type": output.type} | output.fields)
 

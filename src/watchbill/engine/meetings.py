@@ -67,6 +67,21 @@ def details_changed(view: View, kept: KeptMeeting, listed: MeetingListed) -> boo
     return kept.source != listed.source.source or meetings.differs_in_detail(view, kept, listed.meeting)
 
 
+def worth_announcing(view: View, kept: KeptMeeting, listed: MeetingListed) -> bool:
+    """Of copies in several calendars, the last to change speaks for all."""
+    if kept.start == EPOCH or view.reached(max(kept.end, watch.instant_of(view, listed.meeting.end))):
+        return False
+    copies = meetings.copies_of(view, kept)
+    if meetings.has_other_time_or_title(view, kept, listed.meeting):
+        return not copies
+    unchanged = any(copy.place_digest == kept.place_digest for copy in copies)
+    return meetings.is_elsewhere(kept, listed.meeting) and not unchanged
+
+
+def has_copy(view: View, kept: KeptMeeting, _: Event) -> bool:
+    return bool(meetings.copies_of(view, kept))
+
+
 def run_prepared(view: View, kept: KeptMeeting, prepared: events.Prepared) -> bool:
     return bool(prepared.prep)
 
@@ -90,6 +105,18 @@ def take_text(view: View, kept: KeptMeeting, listed: MeetingListed | events.Meet
 
 def remind(view: View, kept: KeptMeeting, _: Event) -> Outputs:
     return _tell(view, kept, "reminder", "")
+
+
+def announce_start(view: View, kept: KeptMeeting, _: Event) -> Outputs:
+    yield events.MeetingStarting(kept)
+
+
+def announce_change(view: View, kept: KeptMeeting, _: Event) -> Outputs:
+    yield events.MeetingChanged(kept)
+
+
+def announce_loss(view: View, kept: KeptMeeting, _: Event) -> Outputs:
+    yield events.MeetingChanged(kept, gone=True)
 
 
 def settle_prep(view: View, kept: KeptMeeting, _: Event) -> None:

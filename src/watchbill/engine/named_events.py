@@ -5,17 +5,19 @@ from datetime import datetime
 
 from watchbill.charts.event import EventChart
 from watchbill.config.fields import parse_event_name
+from watchbill.config.routines import SOURCE_EVENTS
 from watchbill.engine import events, inputs
 from watchbill.engine.common import found
 from watchbill.engine.events import Event, Triggered
 from watchbill.engine.machine import BuiltIn
 from watchbill.engine.outputs import History, Outputs, Record, Reply, tags_of
+from watchbill.engine.queries import source_events
 from watchbill.engine.queries.instances import MAX_KEY, is_taken, key_for
 from watchbill.engine.state import NamedEvent
 from watchbill.engine.state.named_events import TOO_BIG, is_too_big
-from watchbill.engine.view import View, digest
+from watchbill.engine.view import BRIEF_READER, View, digest
 from watchbill.errors import InputError, NotFound, Overloaded, Refused
-from watchbill.values import Json
+from watchbill.values import Json, Mail
 
 NO_LISTENER = "Its routine is gone, has expired, or is no longer on this event."
 
@@ -108,6 +110,21 @@ def one_per_routine(view: View, triggered: Triggered) -> Iterator[NamedEvent]:
             yield _copy(view, triggered, routine, starts)
 
 
+def of_sighting(view: View, sighting: source_events.Sighting) -> Iterator[NamedEvent]:
+    """Only the brief's watch counts, so that a mail that two watches read is one event."""
+    if not (view.listeners or view.workflows):
+        return
+    seen = source_events.source_event(sighting)
+    if seen.reader != BRIEF_READER:
+        return
+    named = source_events.named_by(view, seen.name)
+    for copy in one_per_routine(view, Triggered(seen.name, seen.data, True, {})):
+        if copy.starts or copy.routine in named:
+            copy.source, copy.content = seen.source, seen.content
+            copy.locator = seen.content.locator if isinstance(seen.content, Mail) else ""
+            yield copy
+
+
 def _meant_by_key(view: View, triggered: Triggered, followers: list[str], listeners: list[str]) -> list[str]:
     """A `*` alone is no reason to wait for an instance with that key, if another routine is meant."""
     meant = [
@@ -132,7 +149,7 @@ def _copy(view: View, triggered: Triggered, routine: str, starts: bool) -> Named
         data=triggered.data,
         key=key,
         starts=starts,
-        confined=triggered.confined,
+        confined=triggered.confined or triggered.event in SOURCE_EVENTS,
         rounds=dict(triggered.rounds),
     )
 
@@ -143,7 +160,7 @@ def _listens(view: View, name: str, event: str) -> bool:
         spec
         and spec.on == event
         and routine
-        and routine.paused_because not in ("expired", "moved", "removed")
+        and routine.paused_because not in ("expired", "moved", "removed", "finished")
     )
 
 
@@ -209,6 +226,21 @@ def _awaited(view: View, event: NamedEvent) -> bool:
         and workflow is not None
         and workflow.listens_in(live[0].state, event.name)
     )
+
+
+def filtered_out(view: View, event: NamedEvent, _: Event) -> bool:
+    spec = view.specs.get(event.routine) if event.starts else None
+    if not (spec and (spec.sender or spec.subject or spec.thread)):
+        return False
+    return not source_events.passes_filter(spec, event.data, event.content)
+
+
+def had_its_one(view: View, event: NamedEvent, _: Event) -> bool:
+    spec, tables = view.specs.get(event.routine), view.tables
+    if not (spec and spec.once and event.starts):
+        return False
+    at_work = any(run.work.after is not None for run in tables.members("runs_of", event.routine))
+    return at_work or tables.size("events_waiting", event.routine) > 0
 
 
 def looping(view: View, event: NamedEvent, _: Event) -> bool:

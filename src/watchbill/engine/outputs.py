@@ -33,6 +33,14 @@ class History:
 
 
 @dataclass(slots=True)
+class ToAsker:
+    """A run's answer, for whoever waits for it. It is not stored."""
+
+    run: str
+    text: str
+
+
+@dataclass(slots=True)
 class Line:
     thread: str
     fields: Json
@@ -69,7 +77,7 @@ class Taken:
     guards: dict[str, bool] | None = None
 
 
-Output = Event | Effect | Order | Record | History | Line | ReadBack | Perform | Taken
+Output = Event | Effect | Order | Record | History | ToAsker | Line | ReadBack | Perform | Taken
 Outputs = Iterator[Output]
 Reply = Generator[object, Any, Any]
 """A command's handler. Each event that it yields comes back as the documents that took it."""

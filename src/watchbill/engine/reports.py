@@ -117,6 +117,8 @@ def _status_line(view: View, kept: Routine, spec: RoutineConfig) -> str:
         parts.append(
             "It has expired." if kept.paused_because == "expired" else "Another briefing routine is on."
         )
+    if kept.paused_because == "finished":
+        parts.append("It has had its one run.")
     if kept.paused_because == "arrived":
         parts.append("It came by a move that named no destination.")
     if kept.paused_because == "restored":

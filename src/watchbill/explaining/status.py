@@ -17,6 +17,7 @@ MAX_INSTANCES = 10
 
 _PAUSED = {
     "person": "It is paused. Start it again with `watchbill resume {id}`.",
+    "finished": "It has had its one run. `watchbill resume {id}` lets it wait for another event.",
     "expired": "It has expired. Move or remove its `expires` to let it run again.",
     "replaced": "It is paused, because another briefing routine is on.",
     "arrived": "It came by a move that named no destination. Start it with `watchbill resume {id}`.",

@@ -29,7 +29,8 @@ ALLOWED = {
         "channels": "url url_env webhook console secret_env",
         "routines": "title cron every at on idle timezone jitter expires active_hours catch_up max_late "
         "overlap prompt bot model grant max_cost max_tokens stall time_limit allow_recursive_scheduling "
-        "deliver gate sentinel keep_thread checks access retry channels urgent key",
+        "deliver gate sentinel keep_thread checks access retry channels urgent key "
+        "sender subject thread once",
         "webhooks": "signature secret_env old_secret_env",
         "limits": " ".join(Limits.model_fields),  # Numbers and durations alone.
         "service": "host port url allowed_hosts requests_per_minute",
@@ -66,6 +67,7 @@ PUSH_OPTIONS = (
 REMOTE_EFFECTS = (
     *(effects.CallModel, effects.ListTools, effects.CallTool, effects.FindThreads, effects.Send),
     *(effects.Probe, effects.ReadMail, effects.ReadCalendar, effects.SaveDraft),
+    *(effects.LookUp, effects.SearchMail),
 )
 """The last check, on what the engine asks for, however a routine came into the home."""
 

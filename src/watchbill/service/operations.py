@@ -412,7 +412,9 @@ class Operations:
 
         def note(tick: Tick) -> None:
             ended.extend(
-                line for line in (tick.commit.history if tick.commit else ()) if line["type"] == "run"
+                line | {"text": tick.to_askers.get(line["run"], line["text"])}
+                for line in (tick.commit.history if tick.commit else ())
+                if line["type"] == "run"
             )
             skips.extend(record for record in tick.trace if record["type"] == "skip")
 

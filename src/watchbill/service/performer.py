@@ -9,7 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from watchbill.adapters.checking import check_mail
+from watchbill.adapters.checking import check_mail, search_mail
 from watchbill.adapters.deadlines import time_limit
 from watchbill.adapters.models import on_activity
 from watchbill.adapters.programs import CommandFailed, excerpt, last_line, run_call, run_command
@@ -43,6 +43,7 @@ ACTIVITY_SECONDS = 10
 AT_ONCE: dict[type[Effect], int] = {
     effects.ReadMail: 4,
     effects.ReadCalendar: 4,
+    effects.SearchMail: 2,
     effects.Probe: 4,
     effects.Send: 1,
     effects.ReadChecklist: 16,
@@ -121,6 +122,11 @@ class Performer:
                     effect.zone,
                     config.me,
                 )
+            case effects.SearchMail():
+                source = connections.mail(effect.source)
+                return await self._in_thread(effect.source, search_mail, source, effect)
+            case effects.LookUp():
+                return await asyncio.gather(*map(self.perform, effect.readings))
             case effects.SaveDraft():
                 return await self._save_draft(effect)
         raise NotImplementedError(type(effect).__name__)

@@ -1,9 +1,12 @@
 """A simulated mail account: an inbox with flags, sent mail and an archive."""
 
 from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
 from datetime import datetime
 
-from watchbill.values import Json, Mail, MailBatch
+from watchbill.values import Json, Mail, MailBatch, MailQuery
+
+_ARCHIVE = "archive"
 
 
 class Mailbox:
@@ -23,7 +26,8 @@ class Mailbox:
 
     def recall(self, locators: Mapping[str, str]) -> Sequence[Mail]:
         sent = (mail for mail in self.sent if mail.id not in self.deleted)
-        return [mail for mail in (*filter(self._in_inbox, self.delivered), *sent) if mail.id in locators]
+        inbox = (mail for mail in self.delivered if self._in_inbox(mail) or self._sought(mail, locators))
+        return [mail for mail in (*inbox, *sent) if mail.id in locators]
 
     def answered(self, locators: Mapping[str, str]) -> Mapping[str, bool]:
         asked = (mail for mail in self.delivered if mail.id in locators)
@@ -36,8 +40,31 @@ class Mailbox:
         kept = (mail for mail in self.delivered if mail.id not in self.deleted)
         return [mail for mail in kept if any(id in ids for id in mail.references)]
 
+    def search(self, query: MailQuery, limit: int) -> Sequence[Mail]:
+        kept = (mail for mail in (*self.delivered, *self.sent) if mail.id not in self.deleted)
+        placed = (replace(mail, locator=_ARCHIVE) if mail.id in self.archived else mail for mail in kept)
+        found = [mail for mail in placed if _matches(mail, query)]
+        return sorted(found, key=lambda mail: mail.received.timestamp() if mail.received else 0)[::-1][:limit]
+
+    def _sought(self, mail: Mail, locators: Mapping[str, str]) -> bool:
+        """In the archive, where a search found it."""
+        return locators.get(mail.id) == _ARCHIVE and mail.id not in self.deleted
+
     def _in_inbox(self, mail: Mail) -> bool:
         return mail.id not in self.archived and mail.id not in self.deleted
+
+
+def _matches(mail: Mail, query: MailQuery) -> bool:
+    text, people = (
+        f"{mail.subject} {mail.text}",
+        " ".join((mail.sender_name, mail.sender, *mail.to, *mail.cc)),
+    )
+    at = mail.received
+    return (
+        all(word.casefold() in text.casefold() for word in query.words)
+        and query.person.casefold() in people.casefold()
+        and not (at and ((query.after and at < query.after) or (query.before and at >= query.before)))
+    )
 
 
 _NOTHING_YET = MailBatch((), {"read": 0})

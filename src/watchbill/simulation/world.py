@@ -4,11 +4,11 @@ from collections import defaultdict
 from collections.abc import Sequence
 from datetime import datetime, time, timedelta
 
-from watchbill.adapters.checking import check_mail
+from watchbill.adapters.checking import check_mail, search_mail
 from watchbill.config.home import Config
 from watchbill.engine import effects
 from watchbill.engine.effects import ChecklistRead, Effect, MailRead
-from watchbill.engine.inputs import Resolve
+from watchbill.engine.inputs import Resolve, Result
 from watchbill.simulation.mailbox import Mailbox
 from watchbill.simulation.models import Outcome, ScriptedModels
 from watchbill.simulation.scenario import Reply, Tool
@@ -59,6 +59,15 @@ class World:
                 return AT_ONCE, self._down("source", effect.source, now) or self._read_mail(effect)
             case effects.ReadCalendar():
                 return AT_ONCE, self._down("source", effect.source, now) or self._read_calendar(effect)
+            case effects.SearchMail():
+                down = self._down("source", effect.source, now)
+                return AT_ONCE, down or search_mail(self.mailbox(effect.source), effect)
+            case effects.LookUp():
+                outcomes = ((each, self.perform(each, config, now)[1]) for each in effect.readings)
+                return AT_ONCE, [
+                    Result(each, failure=value) if isinstance(value, Failure) else Result(each, value)
+                    for each, value in outcomes
+                ]
             case effects.CallModel():
                 self.prompt = effect.turns or transcript(self._store.thread(effect.thread), effect.run)
                 self.offered = tuple(tool.name for tool in effect.tools)

@@ -11,9 +11,10 @@ def find_threads(store: Store, wanted: FindThreads) -> str:
     """A confined thread is never among them."""
     found, words = [], wanted.words.casefold().split()
     for thread in store.threads():
-        said = [line for line in store.thread(thread) if line["role"] in ("user", "assistant")]
+        whole = store.thread(thread)
+        said = [line for line in whole if line["role"] in ("user", "assistant")]
         # The asker's tools run unasked, so it is shown no run that has read outside text.
-        hidden = {wanted.asker, *(line["run"] for line in said if line.get("outside_text"))}
+        hidden = {wanted.asker, *(line["run"] for line in whole if line.get("outside_text"))}
         lines = [line for line in said if line["run"] not in hidden]
         requests = [line for line in lines if line["role"] == "user"]
         bots = [line["bot"] for line in requests if line["bot"] in wanted.bots]

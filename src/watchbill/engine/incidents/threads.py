@@ -86,7 +86,7 @@ def routine_not_idle(view: View, thread: FailedThread, _: Event) -> bool:
 
 def keep_failure(view: View, thread: FailedThread, event: events.Ended | events.ThreadReported) -> None:
     run = event.run
-    loop = ToolLoop(doubtful=list(run.loop.doubtful), last_reply=run.loop.last_reply)
+    loop = ToolLoop(doubtful=list(run.loop.doubtful), last_reply=run.loop.last_reply, places=run.loop.places)
     thread.bot, thread.failed, thread.failed_at = answerable_bot(view, run), replace(run, loop=loop), view.now
 
 
@@ -108,7 +108,9 @@ def resume_thread(view: View, thread: FailedThread, retry: Retry) -> Outputs:
         created=view.now,
         permit=lowered(view, failed),
         work=replace(failed.work, resumes=failed.work.resumes or failed.id),
-        loop=ToolLoop(doubtful=list(failed.loop.doubtful), last_reply=failed.loop.last_reply),
+        loop=ToolLoop(
+            doubtful=list(failed.loop.doubtful), last_reply=failed.loop.last_reply, places=failed.loop.places
+        ),
         **{name: getattr(failed, name) for name in ("kind", "thread", "routine", "bot", "model", "refused")},
     )
     asked = record("retry", asked_by=chief, why=retry.why or "No reason was given.")

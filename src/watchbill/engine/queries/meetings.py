@@ -24,7 +24,22 @@ def take_details(view: View, kept: KeptMeeting, meeting: Meeting) -> None:
     kept.content, kept.title_digest, kept.free = meeting, title_digest(meeting.title), meeting.free
     kept.start, kept.end = watch.instant_of(view, meeting.start), watch.instant_of(view, meeting.end)
     kept.first_day, kept.end_day = (meeting.start, meeting.end) if meeting.all_day else (None, None)
-    kept.with_others = watch.with_others(meeting)
+    kept.with_others, kept.place_digest = watch.with_others(meeting), _place_digest(meeting)
+
+
+def _place_digest(meeting: Meeting) -> str:
+    return title_digest(f"{meeting.location} {meeting.link}")
+
+
+def is_elsewhere(kept: KeptMeeting, listed: Meeting) -> bool:
+    """Format 1 kept nothing of a place."""
+    return kept.place_digest not in ("", _place_digest(listed))
+
+
+def has_other_time_or_title(view: View, kept: KeptMeeting, listed: Meeting) -> bool:
+    """An all-day event goes by its dates, which a change of zone leaves alone."""
+    times = (kept.first_day, kept.end_day) if kept.first_day else (kept.start, kept.end)
+    return times != (listed.start, listed.end) or kept.title_digest not in ("", title_digest(listed.title))
 
 
 def differs_in_detail(view: View, kept: KeptMeeting, listed: Meeting) -> bool:
@@ -34,7 +49,7 @@ def differs_in_detail(view: View, kept: KeptMeeting, listed: Meeting) -> bool:
         listed.free,
         title_digest(listed.title),
     )
-    return now != (kept.with_others, kept.end, kept.free, kept.title_digest)
+    return now != (kept.with_others, kept.end, kept.free, kept.title_digest) or is_elsewhere(kept, listed)
 
 
 def listed_by(view: View, source: Source, agenda: Agenda) -> dict[str, Meeting]:

@@ -77,11 +77,11 @@ def needs_in_words(kinds: Iterable[str]) -> str:
     return ", ".join(wording.count(number, *words) for words, number in counted.items())
 
 
-def build(view: View) -> Rows:
-    """While the brief is off, it has none."""
+def build(view: View, only: list[str] | None = None) -> Rows:
+    """While the brief is off, it has none. `only` names the sources that its reader may see."""
     if not (watch := view.watch_of(BRIEF_READER)):
         return Rows()
-    rows, sources = Rows(), view.sources_of(watch)
+    rows, sources = Rows(), [name for name in view.sources_of(watch) if only is None or name in only]
     _add_waiting_runs(view, rows)
     _add_mail(view, rows, watch, sources)
     _add_meetings(view, rows, sources)

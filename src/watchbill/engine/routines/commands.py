@@ -3,7 +3,7 @@
 from watchbill.config import checks
 from watchbill.config.fields import parse_id
 from watchbill.config.loading import errors_located_in, validate
-from watchbill.config.routines import SCHEDULE_KEYS, RoutineConfig
+from watchbill.config.routines import EVENT_KEYS, SCHEDULE_KEYS, RoutineConfig
 from watchbill.engine import events, inputs
 from watchbill.engine.common import must_exist
 from watchbill.engine.outputs import Reply
@@ -86,7 +86,8 @@ def declare(view: View, command: inputs.Declare) -> Reply:
         raise Refused(f"There is a routine {name!r} already. Change that one, or choose another id.")
     before = {} if command.new else _stored_routine(view, name).declared or {}
     if command.keys.keys() & SCHEDULE_KEYS:
-        before = {key: value for key, value in before.items() if key not in SCHEDULE_KEYS}
+        replaced = SCHEDULE_KEYS if command.keys.get("on") else (*SCHEDULE_KEYS, *EVENT_KEYS)
+        before = {key: value for key, value in before.items() if key not in replaced}
     declared = {key: value for key, value in (before | command.keys).items() if value is not None}
     with errors_located_in("", f"routines.{name}"):
         spec = validate(RoutineConfig, declared, folder=config.folder)

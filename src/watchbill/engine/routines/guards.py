@@ -260,6 +260,11 @@ def draft_in_doubt(view: View, routine: Routine, ended: OfRun) -> bool:
     return bool(ended.run.loop.doubtful)
 
 
+def was_its_one(view: View, routine: Routine, ended: OfRun) -> bool:
+    spec = view.specs.get(routine.id)
+    return spec is not None and spec.once and ended.run.work.after is not None
+
+
 def later_round(view: View, routine: Routine, ended: OfRun) -> bool:
     return routine.id in ended.run.work.rounds
 

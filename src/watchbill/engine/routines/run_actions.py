@@ -80,7 +80,7 @@ def adopt_run(view: View, routine: Routine, retried: events.Retried) -> None:
 
 def _work_for(slot: datetime, taken: list[NamedEvent]) -> tuple[Work, bool]:
     """With whether these events confine it."""
-    work = Work(slot=slot, event_ids=[each.id for each in taken])
+    work = Work(slot=slot, event_ids=[each.id for each in taken], handed=any(each.source for each in taken))
     work.events = [{"event": each.name, "at": each.at.isoformat(), "data": each.data} for each in taken]
     if taken:
         # Beside one that has an outside cause, an event is no round of a loop.
@@ -98,7 +98,7 @@ def _launch(view: View, routine: Routine, work: Work, confined: bool, checklist:
         grant=spec.grant,
         read_and_draft=spec.read_and_draft,
         confined=confined,
-        outside_text=spec.reads_outside_text and not spec.read_and_draft,
+        outside_text=(spec.reads_outside_text or (work.handed and asks_model)) and not spec.read_and_draft,
         may_schedule=spec.allow_recursive_scheduling and not confined and spec.kind == "task",
         max_cost=spec.max_cost,
         max_tokens=spec.max_tokens,
@@ -153,7 +153,7 @@ def note_outcome(view: View, routine: Routine, ended: OfRun) -> Outputs:
     data = {"run": run.id, "outcome": run.outcome, "text": (ending.text or "")[:MAX_ENDING_TEXT]}
     rounds = run.work.rounds | {routine.id: run.work.rounds.get(routine.id, 0) + 1}
     for name in ("ended", *(["succeeded"] if run.succeeded else ["failed"] if ending.failure else [])):
-        yield events.Triggered(f"{routine.id}.{name}", data, run.permit.confined, rounds)
+        yield events.Triggered(f"{routine.id}.{name}", data, run.permit.tainted, rounds)
 
 
 def back_off(view: View, routine: Routine, _: Event) -> None:
@@ -193,7 +193,7 @@ def failure_trouble(view: View, routine: Routine, failure: Failure) -> Trouble:
 
 def _failed(run: Run) -> Failed:
     assert run.ending.failure
-    return Failed(run.ending.failure, run.permit.confined, run.work.key)
+    return Failed(run.ending.failure, run.permit.tainted, run.work.key)
 
 
 def report_failure(view: View, routine: Routine, ended: OfRun) -> Outputs:

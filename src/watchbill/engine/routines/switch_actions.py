@@ -52,6 +52,10 @@ def note_expiry(view: View, routine: Routine, _: Event) -> Outputs:
     yield from _switch_off(view, routine, "expired")
 
 
+def note_finished(view: View, routine: Routine, _: Event) -> Outputs:
+    return _switch_off(view, routine, "finished")
+
+
 def note_reason(view: View, routine: Routine, _: Event) -> None:
     routine.paused_because = "moved"
 

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from watchbill.engine import answers, events
 from watchbill.engine.events import Event
-from watchbill.engine.outputs import History, Outputs, Record
+from watchbill.engine.outputs import History, Outputs, Record, ToAsker
 from watchbill.engine.queries.runs import run_tags
 from watchbill.engine.records import without_quotations
 from watchbill.engine.runs import picks
@@ -13,11 +13,15 @@ from watchbill.engine.state import Run
 from watchbill.engine.view import View
 from watchbill.values import Json, MessageKind
 
+IN_THREAD = "(The answer may quote mail, so only its thread has it.)"
+
 
 def _unquoted(view: View, run: Run, text: str) -> str:
-    """Of the mail that it can have read: what it was handed, and what the brief shows."""
+    """Of the mail that it can have read: what it was handed or looked up, and what the brief shows."""
     readable = (kept for kept in view.tables.mail.values() if kept.item in run.work.items or kept.shown_at)
-    return without_quotations(text, (kept.content for kept in readable if kept.content))
+    return without_quotations(
+        text, (*run.loop.mails_read, *(kept.content for kept in readable if kept.content))
+    )
 
 
 def remove_quotations(view: View, run: Run, _: Event) -> None:
@@ -96,7 +100,7 @@ def _report(view: View, run: Run, event: Event) -> Outputs:
     run.ending.finding = event.text.strip() if isinstance(event, events.Notify) else finding_of(view, run)[0]
     run.told_person = True
     if run.bot and not run.permit.read_and_draft:
-        yield events.Told(run.bot, run.routine or "", run.ending.finding, run.permit.confined)
+        yield events.Told(run.bot, run.routine or "", run.ending.finding, run.permit.tainted)
 
 
 def _message(run: Run, title: str, text: str, link: str) -> events.Tell:
@@ -112,7 +116,10 @@ def finish(view: View, run: Run, _: Event) -> Outputs:
     fields |= {"cause": ending.failure.cause} if ending.failure else {}
     about = {"kind": run.kind, "thread": run.thread, "started": (run.started or view.now).isoformat()}
     yield Record("run_ended", fields)
-    yield History("run", run_tags(run) | about | fields | {"text": ending.text})
+    # Such an answer may quote any mail in its thread, where it stays.
+    private = run.kind == "chat" and run.permit.outside_text and bool(ending.text)
+    yield History("run", run_tags(run) | about | fields | {"text": IN_THREAD if private else ending.text})
+    yield from [ToAsker(run.id, ending.text)] if private else ()
     if run.loop.changes:
         changes = "\n".join(run.loop.changes)
         yield events.Tell("notify", f"{run.bot} changed routines", changes, run.routine, run.bot, run.id)

@@ -10,7 +10,7 @@ from watchbill.engine.queries.chiefs import room_thread
 from watchbill.engine.queries.runs import lower_grant, lowered, own_run, within_budget_of
 from watchbill.engine.records import record
 from watchbill.engine.runs import tools
-from watchbill.engine.runs.events import Returned, ToolsListed
+from watchbill.engine.runs.events import LookedUp, Returned, ToolsListed
 from watchbill.engine.runs.guards import call_id, can_ask, is_agent, traits_of
 from watchbill.engine.state import Request, Run, Traits
 from watchbill.engine.view import View
@@ -33,11 +33,15 @@ def lower_permit(view: View, run: Run, _: Event) -> None:
 
 def offer_tools(view: View, run: Run, listed: ToolsListed) -> None:
     permit = run.permit
-    outside = [spec for spec in listed.tools if spec.name not in tools.BUILT_IN]
-    specs = [*tools.built_in_for(view, run), *(s for s in outside if permit.may_schedule or not s.schedules)]
+    outside = {spec.name: spec for spec in listed.tools if not tools.is_reserved(spec.name)}
+    specs = [spec for spec in tools.built_in_for(view, run) if spec.name not in outside]
+    specs += (spec for spec in outside.values() if permit.may_schedule or not spec.schedules)
     # The run knows the tools above its grant too, so that a call to one is refused for the right reason.
     run.loop.tools = {
-        spec.name: Traits(writes=spec.writes, needs_approval=spec.needs_approval) for spec in specs
+        spec.name: Traits(
+            writes=spec.writes, needs_approval=spec.needs_approval, of_server=spec.name in outside
+        )
+        for spec in specs
     }
     may_write = permit.read_and_draft or permit.grant in ("review", "act")
     usable = (s for s in specs if (may_write or not s.writes) and (can_ask(run) or not s.needs_approval))
@@ -86,6 +90,20 @@ def note_tool_result(view: View, run: Run, returned: Returned | events.CommandDo
     if tool := tools.called_by(run):
         yield from tool.completed(view, run)
     yield _closed(run, returned.text)
+
+
+def note_findings(view: View, run: Run, looked_up: LookedUp) -> Outputs:
+    tool = tools.called_by(run)
+    assert isinstance(tool, tools.Looking)
+    run.timing.active_at, run.permit.outside_text = view.now, True
+    text, call = tool.answer(view, run, looked_up.results), run.loop.calls.pop(0)
+    yield Line(
+        run.thread, {"run": run.id, "role": "tool", "call_id": call.id, "text": text, "outside_text": True}
+    )
+
+
+def keep_in_view(view: View, run: Run, _: Event) -> Outputs:
+    yield events.ChatLooked(run.bot or "")
 
 
 def hand_on(view: View, run: Run, _: Event) -> Outputs:
@@ -196,7 +214,7 @@ def _park(view: View, run: Run, kind: MessageKind, text: str, *, wants_words: bo
         request.tool, request.arguments = call.name, call.arguments
         yield _recorded(run, "parked", ref=run.ref)
     if run.bot and run.routine:
-        yield events.Told(run.bot, run.routine, text, run.permit.confined)
+        yield events.Told(run.bot, run.routine, text, run.permit.tainted)
     yield events.Ask(request)
 
 

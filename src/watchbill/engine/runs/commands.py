@@ -42,6 +42,8 @@ def say(view: View, command: inputs.Say) -> Reply:
     run = own_run(view, bot, "chat", _chat_thread(command))
     if command.guest is None:
         read_outside = any(told["confined"] for told in lately_told(view, bot, with_outside_text=True))
+        looked_at = view.bot(bot).looked_at
+        read_outside |= looked_at is not None and not view.reached(looked_at + view.limits.keep_looked_up)
         run.permit.may_schedule = True
         run.permit.outside_text = read_outside and has_confinable_model(view.config, bot)
         yield events.PersonActive()

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from watchbill.engine.events import Errored, Event
+from watchbill.engine.inputs import Result
 from watchbill.values import ModelReply, ToolSpec
 
 
@@ -10,5 +11,6 @@ from watchbill.values import ModelReply, ToolSpec
 class ToolsListed(Event): tools: Sequence[ToolSpec] = ()
 class Replied(Event): reply: ModelReply
 class Returned(Event): text: str; change: str = ""
+class LookedUp(Event): results: Sequence[Result]
 class CutOff(Errored): ...
 # fmt: on

@@ -138,6 +138,22 @@ def only_reads(view: View, run: Run, _: Event) -> bool:
     return run.permit.read_and_draft and run.kind in ("task", "heartbeat")
 
 
+def has_read_mail(view: View, run: Run, _: Event) -> bool:
+    return bool(run.loop.places)
+
+
+def items_unshown(view: View, run: Run, _: Event) -> bool:
+    return run.work.handed and not (run.loop.items_shown or run.work.resumes)
+
+
+def mail_forgotten(view: View, run: Run, _: Event) -> bool:
+    return bool(run.loop.places) and not run.loop.mails_read
+
+
+def is_chat(view: View, run: Run, _: Event) -> bool:
+    return run.kind == "chat"
+
+
 def uses_tool_servers(view: View, run: Run, _: Event) -> bool:
     return not (run.permit.read_and_draft or is_agent(view, run))
 
@@ -212,7 +228,7 @@ def call_above_grant(view: View, run: Run, _: Event) -> bool:
 
 def call_follows_outside_text(view: View, run: Run, _: Event) -> bool:
     call = run.loop.calls[0]
-    return run.permit.outside_text and not call.approved and not tools.is_harmless(call.name)
+    return run.permit.outside_text and not call.approved and not tools.calls_harmless(run)
 
 
 def call_needs_person(view: View, run: Run, event: Event) -> bool:

@@ -7,15 +7,15 @@ from typing import Any
 from watchbill.charts.run import RunChart
 from watchbill.engine import events
 from watchbill.engine.common import found
-from watchbill.engine.effects import CallModel, ListTools
+from watchbill.engine.effects import CallModel, ListTools, LookUp
 from watchbill.engine.events import Errored, Event
 from watchbill.engine.inputs import Result
 from watchbill.engine.machine import BuiltIn
 from watchbill.engine.outputs import Outputs
 from watchbill.engine.queries import models
 from watchbill.engine.queries.runs import run_tags
-from watchbill.engine.runs import actions, answering, calls, guards
-from watchbill.engine.runs.events import Replied, Returned, ToolsListed
+from watchbill.engine.runs import actions, answering, calls, guards, handed
+from watchbill.engine.runs.events import LookedUp, Replied, Returned, ToolsListed
 from watchbill.engine.state import Run
 from watchbill.engine.view import View
 from watchbill.values import Failure, Json, ModelReply
@@ -80,6 +80,8 @@ def receive(view: View, run: Run, result: Result) -> Outputs:
         yield Errored(failure, from_model and result.failure is not None)
     elif isinstance(result.effect, ListTools):
         yield ToolsListed(value)
+    elif isinstance(result.effect, LookUp):
+        yield LookedUp(value)
     else:
         yield Replied(value) if from_model else Returned(value)
 
@@ -94,4 +96,4 @@ def _too_big(view: View, value: object) -> Failure | None:
     return None
 
 
-machine = BuiltIn(RunChart, Run, globals(), *map(vars, (guards, actions, calls, answering)))
+machine = BuiltIn(RunChart, Run, globals(), *map(vars, (guards, actions, calls, answering, handed)))

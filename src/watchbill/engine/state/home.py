@@ -38,6 +38,8 @@ class Bot(Document):
     rank: int = 0
     """Its place among those that came by a move, as the first chief counts."""
     spoken_to: bool = False
+    looked_at: datetime | None = None
+    """When a conversation with it last read mail, a calendar or the brief."""
     busy_until: datetime | None = None
     notes: list[str] = field(default_factory=list)
     told: list[Json] = field(default_factory=list)

@@ -6,6 +6,7 @@ from datetime import datetime
 from typing import Any
 
 from watchbill.engine.state.base import Document, Group, InMemory, in_memory
+from watchbill.values import Mail, Meeting
 
 MAX_EVENT_DATA = 64_000
 TOO_BIG = f"The event's data is over {MAX_EVENT_DATA:,} characters. Send a reference instead."
@@ -37,6 +38,10 @@ class NamedEvent(Document):
     run: str = ""
     reason: str = ""
     """Why it is unhandled."""
+    source: str = ""
+    """Where the watch read the mail or the meeting that it is about. No sender can set this."""
+    locator: str = ""
+    content: InMemory[Mail | Meeting | None] = in_memory()
     reached: InMemory[list[str]] = in_memory(list)
 
     def groups(self) -> tuple[Group, ...]:

@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 from watchbill.config.routines import Grant
 from watchbill.engine.state.base import Document, Group, InMemory, in_memory
-from watchbill.values import Failure, Json, MessageKind, ToolSpec
+from watchbill.values import Failure, Json, Mail, MessageKind, ToolSpec
 from watchbill.workflows.memory import Memory
 
 RunKind = Literal["task", "heartbeat", "watch", "draft", "chat", "report", "assignment", "workflow", "step"]
@@ -25,6 +25,8 @@ _OUTCOMES: dict[str, Outcome] = {
 class Traits:
     writes: bool = False
     needs_approval: bool = False
+    of_server: bool = False
+    """It is one of its bot's own, whatever its name."""
 
 
 @dataclass(slots=True, kw_only=True)
@@ -51,6 +53,11 @@ class Permit:
     max_cost: float | None = None
     max_tokens: int | None = None
 
+    @property
+    def tainted(self) -> bool:
+        """A stranger's words may have shaped what it says."""
+        return self.confined or self.outside_text
+
 
 @dataclass(slots=True, kw_only=True)
 class Work:
@@ -61,6 +68,8 @@ class Work:
     after: int | None = None
     """The number of the event that started it."""
     event_ids: list[str] = field(default_factory=list)
+    handed: bool = False
+    """Its events are about mail or meetings, which its model gets as records."""
     rounds: dict[str, int] = field(default_factory=dict)
     key: str = ""
     """Of the instance that it is, or is a step of."""
@@ -108,6 +117,10 @@ class ToolLoop:
     notes: list[str] = field(default_factory=list)
     changes: list[str] = field(default_factory=list)
     """What it did to routines, each with its undo."""
+    items_shown: bool = False
+    places: dict[str, tuple[str, str]] = field(default_factory=dict)
+    """The id of each mail that it has seen → its source and its locator."""
+    mails_read: InMemory[tuple[Mail, ...]] = in_memory(tuple)
     offered: InMemory[tuple[ToolSpec, ...]] = in_memory(tuple)
 
 

@@ -145,6 +145,7 @@ class KeptMeeting(Read):
     free: bool = False
     title_digest: str = ""
     """With its times, this tells it under another UID."""
+    place_digest: str = ""
     prep_settled: bool = False
     content: InMemory[Meeting | None] = in_memory()
 

@@ -103,7 +103,7 @@ class AdapterChecks:
             return f"Its adapter loads. {_ASK}"
         if entry.command:
             self._find_program(entry.command)
-            return f"Its program is installed. {_ASK}"
+            return f"Its program is installed. As an agent, it gets no tools for mail or calendars. {_ASK}"
         listed = await listed_models(entry)
         if listed is None:
             raise Inconclusive(

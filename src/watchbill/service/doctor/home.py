@@ -13,6 +13,7 @@ from watchbill.config.home import CONSOLE, Config
 from watchbill.engine import reports
 from watchbill.engine.core import Engine
 from watchbill.engine.inputs import Prune, Start
+from watchbill.engine.queries.source_events import never_raised
 from watchbill.errors import StoreError
 from watchbill.service import address
 from watchbill.service.doctor.edits import Edit
@@ -73,6 +74,9 @@ def _in_memory(engine: Engine) -> Iterator[Finding]:
         if not (event in engine.view.listeners or engine.view.followers_of(event)):
             text = f"Nobody listens for the webhook {event}, so what it is sent is answered and not kept."
             yield Finding("config", "warning", text, "Name it in a routine's `on`, or in a transition.")
+    for event in never_raised(engine.view):
+        text = f"A routine listens for {event}, but the brief's watch is off or reads no such source."
+        yield Finding("config", "warning", text, "Add the source, or resume the watch.")
     for problem in reports.problems(engine.view):
         if problem["kind"] == "stranded" and problem["id"] not in known:
             continue

@@ -4,28 +4,56 @@ import re
 
 from pydantic import ValidationError
 
-from watchbill.engine.runs.tools import coordinating, reading, scheduling
+from watchbill.engine.runs.tools import coordinating, looking, reading, scheduling
 from watchbill.engine.runs.tools.base import BuiltIn, spec_of
 from watchbill.engine.runs.tools.coordinating import Coordinate, Retry
+from watchbill.engine.runs.tools.looking import Looking
 from watchbill.engine.runs.tools.personal import AskPerson, Remember
 from watchbill.engine.state import Run
 from watchbill.engine.view import View
 from watchbill.values import ToolSpec
 
-__all__ = ["BUILT_IN", "AskPerson", "Coordinate", "Retry", "built_in_for", "called_by", "objection"]
+__all__ = [
+    "BUILT_IN",
+    "AskPerson",
+    "Coordinate",
+    "Looking",
+    "Retry",
+    "built_in_for",
+    "called_by",
+    "objection",
+]
 
 _UNCONFINED: tuple[type[BuiltIn], ...] = (AskPerson, Remember, *scheduling.TOOLS, *coordinating.TOOLS)
 BUILT_IN: dict[str, type[BuiltIn]] = {tool.name: tool for tool in (*_UNCONFINED, *reading.TOOLS)}
+_LOOKING: dict[str, type[BuiltIn]] = {tool.name: tool for tool in looking.TOOLS}
 
 
 def built_in_for(view: View, run: Run) -> list[ToolSpec]:
-    """`reading.TOOLS` is the whole allow-list of a read-and-draft run."""
+    """A read-and-draft run has `reading.TOOLS` and its eyes, and nothing else."""
     candidates = reading.TOOLS if run.permit.read_and_draft else _UNCONFINED
-    return [spec_of(tool) for tool in candidates if tool.available(view, run)]
+    by_name = {tool.name: tool for tool in candidates} | _eyes_of(run)
+    return [spec_of(tool) for tool in by_name.values() if tool.available(view, run)]
 
 
-def is_harmless(name: str) -> bool:
-    return name in BUILT_IN and BUILT_IN[name].harmless
+def _eyes_of(run: Run) -> dict[str, type[BuiltIn]]:
+    return _LOOKING if run.kind in ("chat", "task") else {}
+
+
+def is_reserved(name: str) -> bool:
+    """A bot's own tool for mail or a calendar takes the place of the engine's."""
+    return name in BUILT_IN and name not in _LOOKING
+
+
+def _next_tool(run: Run) -> type[BuiltIn] | None:
+    name = run.loop.calls[0].name
+    traits = run.loop.tools.get(name)
+    return None if traits and traits.of_server else _eyes_of(run).get(name) or BUILT_IN.get(name)
+
+
+def calls_harmless(run: Run) -> bool:
+    tool = _next_tool(run)
+    return tool is not None and tool.harmless
 
 
 def is_plain_name(name: str) -> bool:
@@ -34,14 +62,14 @@ def is_plain_name(name: str) -> bool:
 
 def called_by(run: Run) -> BuiltIn | None:
     """The run's next call with its arguments, if it is to one of these tools."""
-    call = run.loop.calls[0]
-    return BUILT_IN[call.name].model_validate(call.arguments) if call.name in BUILT_IN else None
+    tool = _next_tool(run)
+    return tool.model_validate(run.loop.calls[0].arguments) if tool else None
 
 
 def objection(view: View, run: Run) -> str:
     try:
         tool = called_by(run)
     except ValidationError:
-        arguments = BUILT_IN[run.loop.calls[0].name].model_fields
+        arguments = (_next_tool(run) or BuiltIn).model_fields
         return f"Its arguments do not fit. It takes: {', '.join(arguments) or 'none'}."
     return tool.objection(view, run) if tool else ""

@@ -67,6 +67,7 @@ class ReadResults(BuiltIn):
     """Read which mail you picked earlier, and why."""
 
     name = "read_results"
+    harmless = True
 
     @classmethod
     def available(cls, view: View, run: Run) -> bool:

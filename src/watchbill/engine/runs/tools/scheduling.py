@@ -5,7 +5,7 @@ import shlex
 
 from pydantic import Field
 
-from watchbill.config.routines import SCHEDULE_KEYS
+from watchbill.config.routines import EVENT_KEYS, SCHEDULE_KEYS
 from watchbill.engine.inputs import Declare, Delete, Pause, Resume
 from watchbill.engine.outputs import Outputs, Perform
 from watchbill.engine.runs.tools.base import BuiltIn
@@ -29,7 +29,7 @@ class ListRoutines(_Scheduling):
     harmless = True
 
     def perform(self, view: View, run: Run) -> str:
-        shown = {"title", "cron", "every", "at", "on", "idle", "prompt"}
+        shown = {"title", "cron", "every", "at", "on", "idle", "prompt", *EVENT_KEYS}
         return json.dumps(
             [
                 {"id": name, "state": view.tables.routines[name].state}
@@ -66,6 +66,15 @@ class _Declaring(_OnRoutine):
     cron: str | None = Field(None, description="Five cron fields, in the person's zone")
     every: str | None = Field(None, description="A period, like 30m")
     at: str | None = Field(None, description="One time, like 2027-03-01 09:00")
+    on: str | None = Field(
+        None,
+        description="An event: mail.received (any new mail; with sender: when someone writes or answers), "
+        "mail.answered (the first answer to a mail of the person's), meeting.starting or meeting.changed",
+    )
+    sender: str | None = Field(None, description="With on: only from or with this name, address or @domain")
+    subject: str | None = Field(None, description="With on: only if the subject or title holds this")
+    thread: str | None = Field(None, description="With on: only in the thread of the mail with this id")
+    once: bool | None = Field(None, description="With on: stop after the first time")
 
     def keys(self) -> Json:
         """Models fill the arguments that they don't need with null or empty text."""
@@ -73,7 +82,7 @@ class _Declaring(_OnRoutine):
 
 
 class CreateRoutine(_Declaring):
-    """Create a routine that runs a prompt. Give one of cron, every and at."""
+    """Create a routine that runs a prompt. Give one of cron, every, at and on."""
 
     name = "create_routine"
 
@@ -97,7 +106,10 @@ class ChangeRoutine(_Declaring):
 
     def perform(self, view: View, run: Run) -> Outputs:
         keys, before = self.keys(), self.declared(view)
-        schedule = [key for key in SCHEDULE_KEYS if key in before and keys.keys() & SCHEDULE_KEYS]
+        keys |= {"once": False} if self.once is False and before.get("once") else {}
+        schedule = [
+            key for key in (*SCHEDULE_KEYS, *EVENT_KEYS) if key in before and keys.keys() & SCHEDULE_KEYS
+        ]
         former = {key: before.get(key) for key in (*schedule, *(keys.keys() - SCHEDULE_KEYS))}
         done = f"Changed {self.id}: {', '.join(_as_arguments(keys))}."
         command = Declare(self.id, keys, new=False)

@@ -108,7 +108,12 @@ class Events(Oracle):
 
     def _listens(self, routine: str) -> bool:
         kept = self.seen.stored["routines"].get(routine)
-        return kept is not None and kept.get("paused_because") not in ("expired", "moved", "removed")
+        return kept is not None and kept.get("paused_because") not in (
+            "expired",
+            "moved",
+            "removed",
+            "finished",
+        )
 
     def _check_handed(self) -> None:
         for born in self.seen.born:
