@@ -128,7 +128,7 @@ def unread_record(source: str, failure: Failure) -> str:
 
 def within(records: list[str], characters: int) -> str:
     """As many as fit in one result, and word of the rest."""
-    kept, room = [], min(characters, MAX_RESULT)
+    kept, room = list[str](), min(characters, MAX_RESULT)
     for each in records:
         room -= len(each) + 1
         if room < 0 and kept:

@@ -63,11 +63,7 @@ class World:
                 down = self._down("source", effect.source, now)
                 return AT_ONCE, down or search_mail(self.mailbox(effect.source), effect)
             case effects.LookUp():
-                outcomes = ((each, self.perform(each, config, now)[1]) for each in effect.readings)
-                return AT_ONCE, [
-                    Result(each, failure=value) if isinstance(value, Failure) else Result(each, value)
-                    for each, value in outcomes
-                ]
+                return AT_ONCE, [self._result(each, config, now) for each in effect.readings]
             case effects.CallModel():
                 self.prompt = effect.turns or transcript(self._store.thread(effect.thread), effect.run)
                 self.offered = tuple(tool.name for tool in effect.tools)
@@ -103,6 +99,12 @@ class World:
             case effects.AskGate():
                 return AT_ONCE, True
         raise NotImplementedError(type(effect).__name__)
+
+    def _result(self, reading: effects.Reading, config: Config, now: datetime) -> Result:
+        outcome = self.perform(reading, config, now)
+        assert outcome
+        value = outcome[1]
+        return Result(reading, failure=value) if isinstance(value, Failure) else Result(reading, value)
 
     def tools_of(self, config: Config, bot: str) -> dict[str, ToolSpec]:
         return _configured_tools(config, bot) | self._scripted_tools()

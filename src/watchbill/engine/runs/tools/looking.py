@@ -167,8 +167,8 @@ class ReadCalendar(Looking):
     name = "read_calendar"
     apps = ("calendar",)
 
-    first_day: str | None = Field(None, description=_DAY)
-    last_day: str | None = Field(None, description="Included. Leave it out for one day")
+    first_day: str | None = Field(default=None, description=_DAY)
+    last_day: str | None = Field(default=None, description="Included. Leave it out for one day")
 
     def _days(self, view: View) -> tuple[date, date]:
         first = _day(view, self.first_day) or view.today
