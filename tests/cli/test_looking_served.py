@@ -56,3 +56,13 @@ def test_a_chat_and_a_routine_read_the_mail_and_the_calendar(tmp_path):
     files = (file for file in tmp_path.rglob("*") if file.is_file())
     holding = {file.relative_to(tmp_path).parts[0] for file in files if ASKS.encode() in file.read_bytes()}
     assert holding - {"commits"} == {"Maildir", "threads"}
+
+
+def test_doctor_says_when_nothing_raises_an_event(tmp_path):
+    mailbox.Maildir(tmp_path / "Maildir")
+    config = '[mail.personal]\nmaildir = "Maildir"\n[routines.tell]\non = "mail.received"\ncommand = ["true"]'
+    (tmp_path / "watchbill.toml").write_text(config)
+    assert "listens for mail.received" not in watchbill(tmp_path, "doctor").stdout
+    watchbill(tmp_path, "tick")
+    watchbill(tmp_path, "pause", "watch")
+    assert "listens for mail.received" in watchbill(tmp_path, "doctor").stdout

@@ -129,6 +129,26 @@ def test_a_chat_sets_up_a_routine_that_runs_once():
     assert runs(home) == 2
 
 
+def test_neither_a_run_by_hand_nor_a_failed_one_uses_up_once():
+    home = listening(keys="once = true")
+    home.do("run", routine="tell")
+    assert runs(home) == 1
+    home.reply(routine="tell", fail="fatal", times=1)
+    mail(home)
+    assert (runs(home), home.routine("tell")["state"]) == (2, "idle")
+
+
+def test_a_workflow_that_hears_any_event_hears_no_mail(tmp_path):
+    (tmp_path / "any.yaml").write_text(
+        'states: {a: {transitions: [{event: "*", target: b}]}, b: {final: true}}'
+    )
+    home = watching(after='[routines.any]\non = "go"\nworkflow = "any.yaml"', folder=tmp_path)
+    home.do("emit", event="go")
+    mail(home)
+    home.advance("10m")
+    assert [each.state for each in home.view().tables.instances.values()] == ["a"]
+
+
 def test_an_emit_of_that_name_is_confined_reads_nothing_and_passes_no_filter():
     picky = '[routines.picky]\non = "mail.received"\nsender = "bob"\nprompt = "."'
     home = listening(keys=f"allow_recursive_scheduling = true\n{picky}")
@@ -191,6 +211,7 @@ def test_copies_of_a_meeting_change_once():
         ('on = "deploy"\nsender = "ben"', "filters events"),
         ('on = "meeting.changed"\nthread = "x"', "filters events"),
         ('every = "1h"\nonce = true', "has once"),
+        ('on = "mail.received"\nmodel = "b"\n[models.b]\napi = "command"\ncommand = ["b"]', "an agent"),
         ('on = "mail.received"\n[bots.a]\napps = "calendar"', "may not read mail"),
     ],
 )

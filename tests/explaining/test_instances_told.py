@@ -44,7 +44,8 @@ def test_each_instance_has_its_own_story(chase):
         "It called its function.",
         "  03:00: it went from reminding to waiting, because its function had returned. "
         "It began to wait until Sun 7 Mar 03:00.",
-        "  Instance r2 is in waiting, and waits until Sun 7 Mar 03:00, or for the event mail.answered or request.answered.",
+        "  Instance r2 is in waiting, and waits until Sun 7 Mar 03:00, "
+        "or for the event mail.answered or request.answered.",
         "Next: when the event request.sent happens.",
     ]
     assert [(each["what"], each["run"]) for each in chase.why("chase")["decisions"]] == [
