@@ -1,10 +1,12 @@
 """Steps that retry, fan out, raise events, start children and choose their channels."""
 
+import json
+
 import pytest
 
 from tests.support.events import emit, instances, problem_ids, repair, states
 from tests.support.runs import times
-from tests.support.workflows import chart_file, endings, flow_home, in_a_row, told
+from tests.support.workflows import chart_file, edit, endings, flow_home, in_a_row, told
 from watchbill.workflows import approve, child, command, notify, wait
 from watchbill.workflows import emit as raising
 
@@ -225,3 +227,57 @@ def test_work_that_outlasts_a_stranding_is_not_started_again():
     set_steps(home, command(["pack"]))
     home.advance("1h")
     assert (home.count("run_started", step="s1"), endings(home)) == (1, ["quiet"])
+
+
+def steps_done(home):
+    return home.count("run_ended", step="s1", outcome="quiet")
+
+
+@pytest.mark.parametrize(("action", "done", "said"), [("retry", 4, "a b c d"), ("move", 6, "c d e f")])
+def test_a_retry_leaves_out_the_items_that_had_finished_and_a_move_starts_anew(action, done, said):
+    replies = [{"text": text, "times": 1} for text in "abcdef"]
+    replies.insert(2, {"fail": "fatal", "times": 1})
+    charge = command(["charge", "{item}"], name="paid", each="trigger", at_once=1)
+    home = flow(charge, notify("{paid}"), replies=replies)
+    emit(home, "go", [1, 2, 3, 4], then="1m")
+    home.do("crash")
+    repair(home, *instances(home), action, "s1")
+    assert (steps_done(home), json.loads(told(home)[0])) == (done, said.split())
+
+
+def test_items_that_finished_before_an_unusable_one_are_not_repeated_by_a_retry():
+    home = flow(command(["charge", "{item}"], each="trigger", at_once=1))
+    emit(home, "go", [1, 2, "-rf"], then="1m")
+    repair(home, *instances(home), "retry")
+    assert (steps_done(home), len(endings(home))) == (2, 2)
+
+
+def test_a_retry_does_not_repeat_a_step_whose_guard_failed_on_its_success(tmp_path):
+    chart = """
+states:
+  s1:
+    invoke: {type: command, content: [charge]}
+    transitions: [{event: done, cond: GUARD, target: end}]
+  end: {final: true}
+"""
+    home = flow_home(
+        chart_file(tmp_path, chart.replace("GUARD", "1 / 0")), {"text": "ok"}, cron=None, on="go"
+    )
+    emit(home, "go", then="1m")
+    edit(home, tmp_path, chart.replace("GUARD", "s1 == 'ok'"))
+    repair(home, *instances(home), "retry")
+    assert (steps_done(home), endings(home)[-1]) == (1, "quiet")
+
+
+def test_a_loop_that_takes_the_failure_works_through_the_whole_list_again(tmp_path):
+    chart = """
+states:
+  s1:
+    invoke: {type: command, content: [charge, "{item}"], each: trigger, at_once: 1}
+    transitions: [{event: done, target: end}, {event: failed, target: s1}]
+  end: {final: true}
+"""
+    replies = {"text": "a", "times": 1}, {"fail": "fatal", "times": 1}
+    home = flow_home(chart_file(tmp_path, chart), *replies, cron=None, on="go")
+    emit(home, "go", [1, 2], then="1m")
+    assert steps_done(home) == 3

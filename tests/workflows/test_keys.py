@@ -305,3 +305,26 @@ def test_an_event_that_is_kept_for_a_key_goes_along_in_a_move_and_comes_back_in_
         ["7"],
         [],
     )
+
+
+def test_the_problem_of_failed_instances_names_only_those_that_are_left(dunning):
+    home = dunning(FAILS | {"times": 2})
+    invoices(home, "A1", "B2")
+    repair(home, "B2", "retry")
+    [problem] = home.status()["problems"]
+    assert "A1" in problem["text"] and "B2" not in str(problem)
+
+
+def test_an_edit_that_strands_many_is_one_problem_and_one_message(dunning, tmp_path):
+    home = dunning()
+    invoices(home, *(f"K{number}" for number in range(30)))
+    edit(home, tmp_path, DUNNING.replace("waiting", "open"))
+    repair(home, "K0", "stop")
+    repair(home, "K1", "move", "open")
+    [problem] = home.status()["problems"]
+    assert "K2, K3" in problem["text"] and "and 23 more" in problem["text"] and "K0" not in str(problem)
+    assert len(told(home, "failure")) == 1
+    edit(home, tmp_path, DUNNING)
+    assert "K1" in str(home.status()["problems"])
+    repair(home, "K1", "stop")
+    assert problem_ids(home) == []

@@ -28,7 +28,7 @@ class RunChart(BuiltInChart):
 
     class workflow(State.Compound):
         following = State(initial=True)
-        stranded = State()
+        stranded = State(exit="unlist_stranding")
 
     quiet = State(final=True, enter="finish")
     notified = State(final=True, enter="finish")
@@ -177,7 +177,7 @@ class RunChart(BuiltInChart):
         unless="routine_deleted",
         on="report_stranding",
     )
-    workflow.stranded.to(following, event="reconfigured", unless="state_edited_away", on="clear_stranding")
+    workflow.stranded.to(following, event="reconfigured", unless="state_edited_away", on="go_on_unstranded")
 
     stopped.from_(queued, working, parked, waiting, delegating, workflow, event="stop")
 
@@ -377,8 +377,9 @@ class RunChart(BuiltInChart):
         "fail_on_unknown_result": does("Fails, and notes that the same call must ask first."),
         "keep_result": does("Keeps what the instance ended with, for a parent."),
         "confine": stores("Confines all its later steps."),
-        "report_stranding": does("Tells the person.", "trouble"),
-        "clear_stranding": does("Ends the problem, and lets its steps go on.", "mended unstranded"),
+        "report_stranding": does("Joins its routine's problem. The person is told of the first.", "trouble"),
+        "unlist_stranding": does("Leaves that problem to the others, if there are any.", "mended trouble"),
+        "go_on_unstranded": does("Lets its steps go on.", "unstranded"),
         "finish": does(
             "Writes it to the history, and tells of changes to routines that no answer has named.",
             "tell ended work_ended",

@@ -20,7 +20,9 @@ class StepChart(BuiltInChart):
     handed_in = State(final=True)
     cancelled = State(final=True)
 
-    live.new.to(live.due, event="start_step", cond="list_empty", on=["note_start", "end_as_done"])
+    live.new.to(
+        live.due, event="start_step", cond="is_work", unless="items_wait", on=["note_start", "end_as_done"]
+    )
     live.new.to(live.working, event="start_step", cond="is_work", on=["note_start", "start_work"])
     live.new.to(live.due, event="start_step", cond="is_emit", on=["note_start", "raise_event"])
     live.new.to(live.asking, event="start_step", cond="is_question", on="ask_person")
@@ -44,6 +46,7 @@ class StepChart(BuiltInChart):
     live.to(None, event="renamed", on="take_new_name")
     live.working.to(cancelled, event="leave", on="stop_work")
     live.asking.to(cancelled, event="leave", on="withdraw_question")
+    live.to(cancelled, event="instance_over", cond="has_results", on="leave_results")
     live.to(cancelled, event="leave instance_over", on="discard")
 
     timers = {
@@ -54,9 +57,9 @@ class StepChart(BuiltInChart):
     meanings = {
         "is_work": "it is a prompt, a command, a call or a child workflow",
         "is_emit": "it raises an event",
-        "list_empty": "it works through a list, which was empty",
+        "has_results": "some of its work had finished",
         "items_left": "other items of its list were not done yet",
-        "items_wait": "items of its list had not been started",
+        "items_wait": "work of it had not been started, nor been finished before a retry",
         "results_too_big": "its list's results so far were more than an instance's data can hold",
         "stranded": "its instance was stranded",
         "is_question": "it asks the person",
@@ -84,6 +87,7 @@ class StepChart(BuiltInChart):
         "end_as_decided": stores("Ends in the person's decision, with their words as data."),
         "end_as_denied": stores('Ends in "denied".'),
         "hand_in": stores("Hands its ending to the instance.", "step_ended"),
+        "leave_results": stores("Leaves its results with a failed instance, for a retry.", "results_left"),
         "stop_work": stores("Stops its runs.", "stop"),
         "withdraw_question": stores("Withdraws its question.", "withdraw"),
         "discard": passes("Ends without an event."),
@@ -123,7 +127,7 @@ class FailedInstanceChart(BuiltInChart):
         "record_repair": does("Records who did what."),
         "discard_instance": does("Deletes the instance's data.", "discard_instance"),
         "move_instance": does("Puts it into that state.", "move_instance"),
-        "unlist": does("Ends its routine's problem, if it was the last.", "mended"),
+        "unlist": does("Leaves its routine's problem to the others, if there are any.", "mended trouble"),
         "refuse_state": passes("Refuses the command."),
         "refuse_occupied": passes("Refuses the command."),
         "resume_instance": does(

@@ -192,7 +192,6 @@ WIRING = {
         to("failed-thread", "of_run"),
         to("failed-instance", "new_if_failed"),
         to("event", "with_run"),
-        to("problem", "of_stranding", "cause_gone"),
         later=True,
     ),
     "work_ended": route(
@@ -214,6 +213,7 @@ WIRING = {
     "begin": route("An instance is to start.", to(WORKFLOW, "new_or_failed")),
     "start_step": route("An instance rests in a state with a step.", to("workflow-step", "of_live_instance")),
     "leave": route("An instance left a state.", to("workflow-step", "of_state")),
+    "results_left": route("An instance ended while a step had results.", to(WORKFLOW)),
     "step_ended": route("A step ended.", to(WORKFLOW)),
     "notify": route("A step has a message for the person.", to("run")),
     "heard_outsider": route("An instance took an event from outside the home.", to("run")),

@@ -132,6 +132,7 @@ class StartStep(Event):
     may_be_silent: bool = False
 class Leave(Event): instance: str; node: str
 class StepEnded(For): step: state.LiveStep
+class ResultsLeft(For): step: state.LiveStep
 class Notify(For): text: str; may_be_silent: bool; channels: tuple[str, ...]; urgent: bool
 class HeardOutsider(For): ...
 class Completed(For): result: Any

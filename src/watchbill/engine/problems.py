@@ -44,10 +44,6 @@ def of_model(view: View, charged: events.Charged) -> list[Problem]:
     return found(view.tables.problems, f"model:{charged.model}")
 
 
-def of_stranding(view: View, ended: events.Ended) -> list[Problem]:
-    return found(view.tables.problems, f"stranded:{ended.run.id}")
-
-
 def of_routine(view: View, advised: events.Advised) -> list[Problem]:
     return found(view.tables.problems, f"failed:{advised.routine}", f"unfinished:{advised.routine}")[:1]
 

@@ -256,7 +256,7 @@ def _instance(view: View, kept: Run) -> Json:
                 "run": next(iter(step.runs), ""),
                 "ref": step.ref,
                 "items": None if step.items is None else len(step.items),
-                "done": len(step.results) - len(step.runs),
+                "done": len(step.results),
             }
             for step in steps
         ],

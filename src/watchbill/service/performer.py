@@ -25,6 +25,7 @@ from watchbill.store.base import Store
 from watchbill.store.searching import find_threads
 from watchbill.terminal import as_shown
 from watchbill.values import Failure, Json, ToolSpec
+from watchbill.workflows.data import needs_json
 
 log = logging.getLogger("watchbill")
 
@@ -119,9 +120,8 @@ class Performer:
 
     async def _execute(self, effect: effects.Execute) -> str:
         if effect.call:
-            return _as_text(
-                await run_call(effect.call, folder=self.config.folder, arguments=effect.arguments)
-            )
+            value = await run_call(effect.call, folder=self.config.folder, arguments=effect.arguments)
+            return redact(json.dumps(value)) if effect.step and needs_json(value) else _as_text(value)
         assert effect.command
         given, note_activity = (
             effect.arguments.get("data") or effect.arguments.get("events"),

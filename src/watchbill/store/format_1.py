@@ -88,7 +88,7 @@ def _split_off_questions_and_steps(tables: Tables) -> None:
                 step |= {"due": None, "ending": ""}
             state = "asking" if step.get("ref") else "due" if step.get("due") else "working"
             if work := step.pop("run", ""):
-                step |= {"runs": {} if step.get("due") else {work: 0}, "results": [None]}
+                step |= {"runs": {} if step.get("due") else {work: 0}, "next_place": 1}
             place = {"id": key, "instance": id, "node": step["state"], "state": state}
             tables.setdefault("live_steps", {})[key] = step | place
 

@@ -1,6 +1,8 @@
 """What an instance's data can hold."""
 
 import json
+from contextlib import suppress
+from typing import Any
 
 from watchbill.values import Json, nesting_of
 
@@ -21,3 +23,20 @@ def storable(data: Json) -> Json:
     if nesting_of(copy) > MAX_NESTING + 1:
         raise ValueError(f"is nested over {MAX_NESTING} deep. Flatten it.")
     return copy
+
+
+def result_in(text: str, from_function: bool) -> Any:
+    """A JSON object or list stays one, for later steps to read, as does any function's value."""
+    with suppress(ValueError, RecursionError):
+        value = json.loads(text, parse_constant=lambda _: None)
+        json.dumps(value, ensure_ascii=False, allow_nan=False).encode()
+        if (from_function or nesting_of(value)) and nesting_of(value) <= MAX_NESTING:
+            return value
+    return text
+
+
+def needs_json(value: object) -> bool:
+    """Whether `result_in` would make something else of a function's value in plain text."""
+    if isinstance(value, str):
+        return not isinstance(read := result_in(value.strip(), True), dict | list) and read != value.strip()
+    return isinstance(value, bool | int | float)

@@ -1,6 +1,7 @@
 """A chart in SCXML: what python-statemachine reads of it, and what its reader drops."""
 
 from collections import Counter
+from difflib import get_close_matches
 from typing import Any
 from xml.etree.ElementTree import Element, fromstring, tostring
 
@@ -12,11 +13,28 @@ from watchbill.workflows.expressions import literal
 from watchbill.workflows.steps import OPTIONS
 
 _STATES = ("state", "parallel", "final")
+_ATTRIBUTES = {
+    "scxml": "initial name version datamodel binding",
+    "state": "id initial formerly",
+    "parallel": "id formerly",
+    "history": "id type",
+    "transition": "event cond target type",
+    "send": "event eventexpr target targetexpr type typeexpr id idlocation delay delayexpr namelist",
+    "cancel": "sendid sendidexpr",
+    "invoke": " ".join(("type typeexpr src srcexpr id idlocation namelist autoforward", *OPTIONS)),
+    "foreach": "array item index",
+    "data": "id src expr",
+    "assign": "location expr",
+    "param": "name expr location",
+    "log": "label expr",
+    "content": "expr",
+}
 
 
 def read_scxml(text: str) -> Definition:
     SCXMLReader().read(text)  # It refuses a DTD, so the text is safe to parse.
     document = fromstring(text)
+    _check_spelling(document)
     strip_namespaces(document)
     root = next(document.iter("scxml"))
     _prepare(root)
@@ -25,6 +43,16 @@ def read_scxml(text: str) -> Definition:
     definition = Definition(chart, late=late, start=root.get("initial", ""), standard=True)
     chart.states = _complete(definition, root, chart.states)
     return definition
+
+
+def _check_spelling(document: Element) -> None:
+    """The reader skips what it does not know. An editor's own attributes are like none of these, and stay."""
+    for element in document.iter():
+        tag = element.tag.rpartition("}")[2]
+        known = _ATTRIBUTES.get(tag, "").split()
+        for name in (name for name in element.attrib if name not in known and "}" not in name):
+            for meant in get_close_matches(name.lower(), known, 1, cutoff=0.75):
+                raise ValueError(f"<{tag}> has no attribute {name!r}. Did you mean {meant!r}?")
 
 
 def _prepare(root: Element) -> None:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import Any
 
 import yaml
@@ -72,6 +73,7 @@ def _check_size(text: str) -> None:
 def _keep_text(node: yaml.Node, path: tuple[str, ...]) -> None:
     """`path` holds the keys above the node. Only switches, and numbers in the data, are not text."""
     in_data = next((key for key in path[::2] if key != "states"), "") == "datamodel"
+    in_data = in_data or ("invoke", "data") in pairwise(path)
     in_step = len(path) > 3 and path[-2:] == ("invoke", "content") and path[-3] != "states" and not in_data
     if isinstance(node, yaml.ScalarNode):
         typed = _SWITCH.fullmatch(node.value) or (in_data and _NUMBER.fullmatch(node.value))

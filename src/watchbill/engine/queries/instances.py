@@ -3,7 +3,9 @@
 from typing import Any
 
 from watchbill.config.routines import RoutineConfig
-from watchbill.engine.state import Instance
+from watchbill.engine.common import must_exist
+from watchbill.engine.events import Trouble
+from watchbill.engine.state import Instance, Run
 from watchbill.engine.view import View
 from watchbill.errors import NotFound
 from watchbill.values import Failure
@@ -53,7 +55,16 @@ def instance_named(view: View, routine: str, name: str) -> Instance:
     keyed: list[Instance] = view.tables.first("instance_for", f"{routine}/{' '.join(name.split())}")
     instance = keyed[0] if keyed else view.tables.instances.get(name.strip())
     if instance is None or instance.routine != routine:
+        must_exist(routine, "routine", view.tables.routines)
         raise NotFound(
             f"{routine[:80]} has no live or failed instance {name[:80]!r}. See `watchbill instances`."
         )
     return instance
+
+
+def failed_trouble(run: Run) -> Trouble:
+    name, failure, instance = run.routine or "", run.ending.failure, run.work.key or run.id
+    assert failure
+    what, cause = f"The instance {instance} of {name} failed.", failure.cause
+    fix = f"{failure.remedy} Retry, move or stop it: see `watchbill instances {name}`.".strip()
+    return Trouble("instance", name, what, cause, fix, name, details=(f"{instance}: {cause}",))

@@ -9,7 +9,7 @@ from watchbill.engine import events
 from watchbill.engine.events import Event, Launch, OfRun, Trouble
 from watchbill.engine.outputs import Outputs
 from watchbill.engine.queries import batch
-from watchbill.engine.queries.instances import room_for_instances
+from watchbill.engine.queries.instances import failed_trouble, room_for_instances
 from watchbill.engine.queries.watch import lately_dismissed
 from watchbill.engine.records import dismissal_records, record
 from watchbill.engine.routines.events import Checked, Failed, InstanceEnded, Outcome, RunEnded
@@ -202,10 +202,7 @@ def report_failure(view: View, routine: Routine, ended: OfRun) -> Outputs:
 
 
 def report_instance(view: View, routine: Routine, ended: OfRun) -> Outputs:
-    name, failed, instance = routine.id, _failed(ended.run), ended.run.work.key or ended.run.id
-    what, cause = f"The instance {instance} of {name} failed.", failed.failure.cause
-    fix = f"{failed.failure.remedy} Retry, move or stop it: see `watchbill instances {name}`.".strip()
-    yield from (Trouble("instance", name, what, cause, fix, name, details=(f"{instance}: {cause}",)), failed)
+    yield from (failed_trouble(ended.run), _failed(ended.run))
 
 
 def keep_for_repeat(view: View, routine: Routine, ended: OfRun) -> Outputs:

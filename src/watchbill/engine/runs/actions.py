@@ -21,10 +21,13 @@ from watchbill.engine.runs.guards import (
 )
 from watchbill.engine.runs.picks import ANSWER_SCHEMA
 from watchbill.engine.runs.prompts import quotable, system_prompt
-from watchbill.engine.state import PendingCall, Run
+from watchbill.engine.state import Notice, PendingCall, Run
 from watchbill.engine.view import View, fraction
 from watchbill.times import wording
 from watchbill.values import Failure, Json
+
+MAX_NAMED = 5
+"""Stranded instances in their problem's text."""
 
 # Starting and waiting
 
@@ -143,7 +146,8 @@ def execute(view: View, run: Run, _: Event) -> Outputs:
         step = step_of(view, run)
         function = step.content if step and step.kind == "call" else None
         command, call = (tuple(work.command), None) if work.command else (None, function)
-        arguments["data"] = deepcopy(instance.data | work.data)
+        data = arguments["data"] = deepcopy(instance.data | work.data)
+        arguments |= {name: data[name] for name in work.data}
     if command or call:
         yield Execute(run.routine or "", command, call, arguments, work.step, spec.pass_env if spec else ())
     else:
@@ -213,16 +217,37 @@ def confine(view: View, run: Run, _: Event) -> None:
 
 
 def report_stranding(view: View, run: Run, _: Event) -> Outputs:
-    what = f"{run.routine}: instance {run.work.key or run.id} is stranded."
-    cause = (
-        f"It stands in {view.tables.instances[run.id].state}, which its workflow no longer has in that form."
+    first = view.tables.first("stranded_of", run.routine, MAX_NAMED)
+    yield _stranding(view, [*first, run], view.tables.size("stranded_of", run.routine) + 1, "message")
+
+
+def unlist_stranding(view: View, run: Run, _: Event) -> Outputs:
+    others = [
+        each for each in view.tables.first("stranded_of", run.routine, MAX_NAMED + 1) if each is not run
+    ]
+    yield events.Mended(run.routine or "", ("stranded",))
+    if others:
+        yield _stranding(view, others, view.tables.size("stranded_of", run.routine) - 1, "none")
+
+
+def _stranding(view: View, first: list[Run], count: int, notice: Notice) -> events.Trouble:
+    """One problem for all of a routine's, since one edit can strand thousands."""
+    routine, names = first[0].routine or "", [each.work.key or each.id for each in first[:MAX_NAMED]]
+    listed = ", ".join(names) + (f" and {count - len(names):,} more" if count > len(names) else "")
+    what = f"{routine}: " + (f"instance {listed} is stranded." if count == 1 else f"{listed} are stranded.")
+    state = view.tables.instances[first[0].id].state
+    which = "It" if count == 1 else names[0]
+    cause = f"{which} stands in {state}, which its workflow no longer has in that form."
+    fix = (
+        "Put it back, move the instance with `watchbill goto`, "
+        f"or end it with `watchbill stop {first[0].id}`. "
+        f"`watchbill instances {routine} --condition stranded` lists all."
     )
-    fix = f"Put it back, move the instance with `watchbill goto`, or end it with `watchbill stop {run.id}`."
-    yield events.Trouble("stranded", run.id, what, cause, fix, run.routine, "message")
+    return events.Trouble("stranded", routine, what, cause, fix, routine, notice)
 
 
-def clear_stranding(view: View, run: Run, _: Event) -> Outputs:
-    yield from (events.Mended(run.id, ("stranded",)), events.Unstranded(run.id))
+def go_on_unstranded(view: View, run: Run, _: Event) -> Outputs:
+    yield events.Unstranded(run.id)
 
 
 # Failing

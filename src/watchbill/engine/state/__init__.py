@@ -11,6 +11,7 @@ from watchbill.engine.state.problems import Notice, Problem, ProblemKind
 from watchbill.engine.state.runs import (
     Delivery,
     FailedInstance,
+    Finished,
     Instance,
     LiveStep,
     Note,
@@ -45,6 +46,7 @@ __all__ = [
     "Entry",
     "FailedInstance",
     "FailedThread",
+    "Finished",
     "Group",
     "Handover",
     "Home",

@@ -1,5 +1,6 @@
 """The documents of runs, workflow instances and steps, questions, messages and notes."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any, Literal
@@ -183,6 +184,8 @@ class Run(Document):
             groups.append(("children", self.parent))
         if self.timing.working_since:
             groups += [("working", None), ("working_as", self.bot)]
+        if self.state == "stranded":
+            groups.append(("stranded_of", self.routine))
         if self.state == "executing":
             groups.append(("executing", None))
         if self.state == "queued" and self.timing.waits_for:
@@ -210,6 +213,13 @@ class Request(Document):
         return (("requests_of", self.run),)
 
 
+@dataclass(slots=True)
+class Finished:
+    items: str
+    """A digest of the step's list."""
+    results: dict[int, Any]
+
+
 @dataclass(slots=True, kw_only=True)
 class Instance(Document):
     """A run's state in a user's chart. Its id is the run's."""
@@ -231,6 +241,8 @@ class Instance(Document):
     steps_started: int = 0
     steps_without_pause: int = 0
     memory: Memory | None = None
+    finished: dict[str, Finished] | None = None
+    """By state, from its failure until its repair: the work that a retry must not repeat."""
     moved_from: InMemory[str | None] = in_memory()
     """From a move by hand until its exit and entry actions run, in the same tick."""
 
@@ -279,13 +291,20 @@ class LiveStep(Document):
     """The list that it works through."""
     runs: dict[str, int] = field(default_factory=dict)
     """Its unfinished runs, each with the place of its item."""
-    results: list[Any] = field(default_factory=list)
-    """One for each run that it has started."""
+    results: dict[int, Any] = field(default_factory=dict)
+    """Those of its finished runs, by the place of their item."""
+    next_place: int = 0
+    """The items before it have been started."""
     size: int | None = None
     """Of a list's results, in characters."""
 
     def groups(self) -> tuple[Group, ...]:
         return (("steps_of", self.instance),)
+
+    def places_left(self) -> Iterator[int]:
+        """Of the items that have yet to start. Work without a list is one item."""
+        places = range(self.next_place, 1 if self.items is None else len(self.items))
+        return (place for place in places if place not in self.results)
 
 
 @dataclass(slots=True, kw_only=True)

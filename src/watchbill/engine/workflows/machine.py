@@ -10,8 +10,8 @@ from watchbill.engine.common import found
 from watchbill.engine.events import Event
 from watchbill.engine.machine import Machine
 from watchbill.engine.outputs import Order, Outputs, Taken, tags_of
-from watchbill.engine.state import Instance
-from watchbill.engine.view import View
+from watchbill.engine.state import Finished, Instance, LiveStep
+from watchbill.engine.view import View, digest
 from watchbill.engine.workflows import mailbox
 from watchbill.engine.workflows.reaction import FAILED, Reaction, Rested, SendDue, next_send
 from watchbill.engine.workflows.starting import prepare
@@ -94,6 +94,7 @@ def _start_steps(view: View, instance: Instance, workflow: Workflow) -> Outputs:
         start = prepare(view, instance, node, step, live)
         live.append(start.document)
         yield start
+    instance.finished = None
     if not (live or workflow.events_in(instance.state) or next_send(instance)):
         raise Failure(
             "No guard held, and nothing is left to wait for.", remedy="Add a transition without one."
@@ -125,7 +126,7 @@ def _move(view: View, instance: Instance, state: str) -> Outputs:
     moves = tuple((instance.state, each) for each in state.split(REGIONS))
     instance.moved_from = instance.state
     yield Taken(state, True, True, workflow.chart.title, "moved by hand", moves, {})
-    instance.begun, instance.steps_without_pause, instance.rounds = [], 0, {}
+    instance.begun, instance.steps_without_pause, instance.rounds, instance.finished = [], 0, {}, None
     nodes = dict.fromkeys(step.node for step in view.tables.steps_of(instance.id))
     yield from (events.Leave(instance.id, node) for node in nodes)
     yield from (events.InstanceMoved(instance.id), events.Go())
@@ -149,7 +150,19 @@ def _rename(view: View, instance: Instance) -> Outputs:
         yield Taken(REGIONS.join(now), True, True, workflow.chart.title, "renamed", moves, {})
         instance.begun = [f"{states.get(node, node)} {kind}" for node, kind in begun]
         instance.data = {results.get(name, name): value for name, value in instance.data.items()}
+        instance.finished = instance.finished and {
+            states.get(node, node): each for node, each in instance.finished.items()
+        }
         yield events.Renamed(instance.id, states, results)
+
+
+def _keep_results(instance: Instance, step: LiveStep) -> None:
+    instance.finished = (instance.finished or {}) | {step.node: Finished(digest(step.items), step.results)}
+
+
+def _ended_in_vain(instance: Instance, step: LiveStep) -> bool:
+    """It has results, and the instance has failed before leaving its state."""
+    return bool(step.results) and f"{step.node} {step.kind}" in instance.begun
 
 
 class Instances(Machine):
@@ -167,6 +180,9 @@ class Instances(Machine):
             yield from (Taken(instance.state), Order.FORGET)
         elif isinstance(event, events.MoveInstance):
             yield from _move(view, instance, event.state)
+        elif isinstance(event, events.ResultsLeft):
+            yield Taken(instance.state)
+            _keep_results(instance, event.step)
         elif isinstance(event, events.ChartsRead):
             yield from _rename(view, instance)
         elif workflow := _followed(view, instance):
@@ -175,6 +191,8 @@ class Instances(Machine):
             except Failure as failure:  # Whatever goes wrong in a user's chart fails that instance alone.
                 cause = failure.cause if instance.state == FAILED else f"In {instance.state}: {failure.cause}"
                 yield Taken(instance.state)
+                if isinstance(event, events.StepEnded) and _ended_in_vain(instance, event.step):
+                    _keep_results(instance, event.step)
                 yield events.InstanceFailed(Failure(cause, remedy=failure.remedy), to=instance.id)
         elif isinstance(event, events.Signal):
             yield from mailbox.fall_behind(instance, event.event)

@@ -7,12 +7,15 @@ from watchbill.engine import events, inputs
 from watchbill.engine.events import Event, Repair
 from watchbill.engine.machine import BuiltIn
 from watchbill.engine.outputs import Outputs, Record, Reply
-from watchbill.engine.queries.instances import instance_named
+from watchbill.engine.queries.instances import failed_trouble, instance_named
 from watchbill.engine.queries.runs import run_tags
 from watchbill.engine.state import FailedInstance, Run
 from watchbill.engine.view import View
 from watchbill.errors import InputError, Refused
 from watchbill.values import Json
+
+MAX_LISTED = 5
+"""Of the others, in the problem that is left after a repair."""
 
 
 def repair(view: View, command: inputs.Repair) -> Reply:
@@ -118,8 +121,9 @@ def resume_instance(view: View, failed: FailedInstance, _: Event) -> Outputs:
 
 
 def unlist(view: View, failed: FailedInstance, _: Event) -> Outputs:
-    if view.tables.size("failed_of", failed.run.routine) == 1:
-        yield events.Mended(failed.run.routine or "", ("instance",))
+    yield events.Mended(failed.run.routine or "", ("instance",))
+    oldest = view.tables.first("failed_of", failed.run.routine, MAX_LISTED)
+    yield from (failed_trouble(each.run) for each in oldest if each is not failed)
 
 
 machine = BuiltIn(FailedInstanceChart, FailedInstance, globals())

@@ -1,6 +1,7 @@
 """Fills in a step from its instance's data, so that it can start."""
 
 from copy import deepcopy
+from itertools import islice
 from typing import Any
 
 from watchbill.engine.events import Launch, StartStep
@@ -9,7 +10,7 @@ from watchbill.engine.queries.runs import lowered, within_budget_of
 from watchbill.engine.records import record
 from watchbill.engine.state import Instance, LiveStep, Permit, Run, Work
 from watchbill.engine.state.named_events import TOO_BIG, is_too_big
-from watchbill.engine.view import View
+from watchbill.engine.view import View, digest
 from watchbill.values import Failure, Json
 from watchbill.workflows import templates
 from watchbill.workflows.steps import ENDINGS, QUESTIONS, TIMERS, WORK, Step
@@ -37,6 +38,8 @@ def prepare(view: View, instance: Instance, node: Node, step: Step, beside: list
     live = LiveStep(id=id, instance=run.id, node=node.name, kind=step.kind, name=step.name, began=view.now)
     if step.kind in WORK:
         live.items = _list_at(step.each, instance.data) if step.each else None
+        before = (instance.finished or {}).get(node.name)
+        live.results = before.results if before and before.items == digest(live.items) else {}
         return StartStep(live, step)
     if step.kind == "emit":
         key = key_from(step.key, instance.data) if step.key else ""
@@ -74,16 +77,18 @@ def next_round(instance: Instance) -> dict[str, int]:
     return instance.rounds | {instance.routine: instance.rounds.get(instance.routine, 0) + 1}
 
 
-def next_work(view: View, live: LiveStep) -> list[Launch]:
-    """The runs that the step has room for. Raises Failure."""
+def next_work(view: View, live: LiveStep) -> dict[int, Launch]:
+    """The runs that the step has room for, by the place of their item. Raises Failure."""
     run, data = view.tables.runs[live.instance], view.tables.instances[live.instance].data
     workflow = view.workflows.get(run.routine or "")
     if not (step := workflow.step(live.node, live.kind) if workflow else None):
         raise Failure("Its workflow no longer has this step.", remedy="Put it back, and retry.")
-    first, room = len(live.results), max(step.at_once - len(live.runs), 0)  # An edit can lower `at_once`.
-    due = [{}] if live.items is None else [{"item": item} for item in live.items[first : first + room]]
-    launches = [_launch(view, run, live, step, data, own) for own in due]
-    keys = [launch.document.work.key for launch in launches if step.kind == "workflow"]
+    room = max(step.at_once - len(live.runs), 0)  # An edit can lower `at_once`.
+    launches = {
+        place: _launch(view, run, live, step, data, {"item": live.items[place]} if live.items else {})
+        for place in islice(live.places_left(), room)
+    }
+    keys = [launch.document.work.key for launch in launches.values() if step.kind == "workflow"]
     if any(key and (keys.count(key) > 1 or is_taken(view, step.content, key)) for key in keys):
         raise ChildRefusal(f"{step.content} has an instance with that key already.")
     if keys and len(keys) > room_for_instances(view, step.content):

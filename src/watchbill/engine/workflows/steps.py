@@ -1,9 +1,7 @@
 """The `workflow-step` chart. A step hands in its result when its timer fires, whatever its kind."""
 
 import json
-from contextlib import suppress
 from datetime import datetime
-from typing import Any
 
 from watchbill.charts.step import StepChart
 from watchbill.engine import events
@@ -13,8 +11,8 @@ from watchbill.engine.outputs import Outputs, Record, tags_of
 from watchbill.engine.state import LiveStep, Request
 from watchbill.engine.view import View
 from watchbill.engine.workflows.starting import ChildRefusal, next_round, next_work
-from watchbill.values import Failure, Json, MessageKind, nesting_of
-from watchbill.workflows.data import MAX_BYTES, MAX_NESTING
+from watchbill.values import Failure, Json, MessageKind
+from watchbill.workflows.data import MAX_BYTES, result_in
 from watchbill.workflows.steps import QUESTIONS, WORK
 
 _ENDINGS = {"approve": "approved", "answer": "answered", "deny": "denied"}
@@ -69,8 +67,8 @@ def is_emit(view: View, step: LiveStep, _: Event) -> bool:
     return step.kind == "emit"
 
 
-def list_empty(view: View, step: LiveStep, _: Event) -> bool:
-    return step.items == []
+def has_results(view: View, step: LiveStep, _: Event) -> bool:
+    return bool(step.results)
 
 
 def items_left(view: View, step: LiveStep, event: Event) -> bool:
@@ -78,7 +76,7 @@ def items_left(view: View, step: LiveStep, event: Event) -> bool:
 
 
 def items_wait(view: View, step: LiveStep, _: Event) -> bool:
-    return len(step.results) < len(step.items or ())
+    return next(step.places_left(), None) is not None
 
 
 def results_too_big(view: View, step: LiveStep, _: Event) -> bool:
@@ -125,15 +123,16 @@ def start_work(view: View, step: LiveStep, _: Event) -> Outputs:
         cause = f"In {step.node}: {failure.cause}"
         yield events.InstanceFailed(Failure(cause, remedy=failure.remedy), to=step.instance)
     else:
-        for launch in launches:
-            step.runs[launch.document.id] = len(step.results)
-            step.results.append(None)
+        for place, launch in launches.items():
+            step.runs[launch.document.id], step.next_place = place, place + 1
             yield launch
 
 
 def take_result(view: View, step: LiveStep, ended: Ended) -> None:
     run = ended.run
-    result = run.ending.value if step.kind == "workflow" else _result_of(run.ending.text or "")
+    result = (
+        run.ending.value if step.kind == "workflow" else result_in(run.ending.text or "", step.kind == "call")
+    )
     step.results[step.runs.pop(run.id)] = result
     if step.items:
         step.size = (step.size or 0) + len(json.dumps(result, ensure_ascii=False))
@@ -168,7 +167,7 @@ def send_notice(view: View, step: LiveStep, start: StartStep) -> Outputs:
 
 
 def end_as_done(view: View, step: LiveStep, _: Event) -> None:
-    results, step.results = step.results, []
+    results = [step.results[place] for place in sorted(step.results)]
     _end(view, step, "done", {step.name: results[0] if step.items is None else results})
 
 
@@ -194,6 +193,10 @@ def hand_in(view: View, step: LiveStep, _: Event) -> Outputs:
     yield events.StepEnded(step.instance, step)
 
 
+def leave_results(view: View, step: LiveStep, _: Event) -> Outputs:
+    yield events.ResultsLeft(step.instance, step)
+
+
 def stop_instance(view: View, step: LiveStep, _: Event) -> Outputs:
     yield events.Stop(step.instance)
 
@@ -213,16 +216,6 @@ def discard(view: View, step: LiveStep, _: Event) -> None:
 
 def _end(view: View, step: LiveStep, ending: str, data: Json) -> None:
     step.ending, step.data, step.due, step.ref = ending, data, view.now, ""
-
-
-def _result_of(text: str) -> Any:
-    """A JSON object or list is kept as one, so that later steps can name its fields."""
-    with suppress(ValueError, RecursionError):
-        value = json.loads(text, parse_constant=lambda _: None)
-        json.dumps(value, ensure_ascii=False, allow_nan=False).encode()
-        if 0 < nesting_of(value) <= MAX_NESTING:
-            return value
-    return text
 
 
 machine = BuiltIn(StepChart, LiveStep, globals())
