@@ -102,3 +102,16 @@ def test_a_move_to_another_home_waits_for_a_failed_instance(tmp_path):
         home.command(Export())
     repair(home, "1", "stop")
     assert home.command(Export())
+
+
+def test_an_instance_says_when_its_own_event_is_due(tmp_path):
+    [instance] = instances(timed(tmp_path)).values()
+    assert "until it sends itself overdue at" in instance["line"]
+
+
+def test_an_instance_whose_step_was_cut_off_says_that_it_waits_for_the_person(tmp_path):
+    home = timed(tmp_path, [{"text": "Sent.", "takes": "5m"}])
+    home.do("crash")
+    home.advance("1m")
+    [instance] = instances(home).values()
+    assert "waits for you at run:" in instance["line"]

@@ -243,6 +243,7 @@ def _instance(view: View, kept: Run) -> Json:
     ref = next((step.ref for step in steps if step.ref), "")
     if not (spec and spec.workflow and kept.state == "following"):
         return {"stranded_in": instance.state, "ref": ref}
+    sent = next(iter(instance.memory.sent), None) if instance.memory else None
     return {
         "chart": spec.workflow.chart.title,
         "chart_state": instance.state,
@@ -255,12 +256,14 @@ def _instance(view: View, kept: Run) -> Json:
                 "until": iso(until(view, step)),
                 "run": next(iter(step.runs), ""),
                 "ref": step.ref,
+                "parked": next(filter(None, (each.ref for each in found(view.tables.runs, *step.runs))), ""),
                 "items": None if step.items is None else len(step.items),
                 "done": len(step.results),
             }
             for step in steps
         ],
         "events": sorted(spec.workflow.events_in(instance.state)),
+        "send": sent and {"event": sent.event, "at": iso(sent.due)},
     }
 
 

@@ -75,6 +75,8 @@ def _waits(instance: Json, time: Time) -> Iterator[str]:
     for step in steps:
         if step["ref"]:
             yield f"for you at {step['ref']} until {time(step['until'])}"
+        elif step.get("parked"):
+            yield f"for you at {step['parked']}"
         elif step["run"] and step["items"] is not None and not step["until"]:
             yield f"for {_WORK[step['kind']]} ({step['done']} of {step['items']} items done)"
         elif step["run"] and not step["until"]:
@@ -84,5 +86,7 @@ def _waits(instance: Json, time: Time) -> Iterator[str]:
     for step in steps:
         if step["kind"] == "timeout" and step["until"] not in expiries:
             yield f"until its timeout at {time(step['until'])}"
+    if send := instance.get("send"):
+        yield f"until it sends itself {send['event']} at {time(send['at'])}"
     if instance["events"]:
         yield f"for the event {' or '.join(instance['events'])}"
