@@ -13,6 +13,8 @@ from tests.support.page import ITEM, SCRIPT, SUBJECT, Person
 def crawl(person):
     pages, addresses = {}, ["/"]
     for address in addresses:
+        if address.startswith("/?day=2"):
+            continue  # Each day links to the next.
         page = pages[address] = person.open(address)
         addresses += [link for link in dict.fromkeys(page.links) if link[0] == "/" and link not in addresses]
     return pages

@@ -42,10 +42,21 @@ _MAILS = (
         "Ready for the weekend? Our sale ends on Sunday.",
     ),
     (
+        "Ben Okafor <ben@example.com>",
+        "Re: Budget for the launch",
+        "I need your approval by 15:00, or we lose our slot.\n\n> Could you approve the revised budget today?",
+    ),
+    (
         "Dev Rao <dev@client.example>",
         "Moving our workshop",
         "Hello Ana,\n\nWould next Tuesday suit you for the workshop instead? Let me know.\n\nDev",
     ),
+)
+# Recipient, subject and text of the person's own mail.
+_UNANSWERED = (
+    "Priya Nair <priya@venue.example>",
+    "Quote for the hall",
+    "Hello Priya,\n\nCould you send me a quote for the large hall?\n\nAna",
 )
 
 
@@ -57,20 +68,27 @@ def write_samples(folder: Path, now: datetime, zone: tzinfo) -> None:
 
 
 def _write_inbox(inbox: Path, now: datetime, zone: tzinfo) -> None:
-    for name in ("cur", "new", "tmp"):
-        (inbox / name).mkdir(parents=True, exist_ok=True)
-    for number, (sender, subject, text) in enumerate(_MAILS):
-        sent = now - timedelta(minutes=35) * (len(_MAILS) - number)
-        name = f"{sent.timestamp():.0f}.sample{number}"
-        address = parseaddr(sender)[1]
+    for folder in (inbox, inbox / ".Sent"):
+        for name in ("cur", "new", "tmp"):
+            (folder / name).mkdir(parents=True, exist_ok=True)
+    threads: dict[str, str] = {}
+
+    def write(folder: Path, sender: str, to: str, subject: str, text: str, ago: timedelta) -> None:
+        name, address = f"{(now - ago).timestamp():.0f}.sample", parseaddr(sender)[1]
         message = EmailMessage()
-        message["From"], message["To"], message["Subject"] = sender, ADDRESS, subject
-        message["Date"] = format_datetime(sent.astimezone(zone))
-        message["Message-ID"] = f"<{name}@example.com>"
+        message["From"], message["To"], message["Subject"] = sender, to, subject
+        message["Date"] = format_datetime((now - ago).astimezone(zone))
+        message["Message-ID"] = id = f"<{name}@example.com>"
+        if (first := threads.setdefault(subject.removeprefix("Re: "), id)) != id:
+            message["In-Reply-To"] = message["References"] = first
         if address.startswith("newsletter@"):
             message["List-Unsubscribe"] = f"<mailto:{address}>"
         message.set_content(text)
-        (inbox / "new" / name).write_bytes(bytes(message))
+        (folder / name).write_bytes(bytes(message))
+
+    write(inbox / ".Sent" / "cur", ADDRESS, *_UNANSWERED, timedelta(days=7))
+    for number, (sender, subject, text) in enumerate(_MAILS):
+        write(inbox / "new", sender, ADDRESS, subject, text, timedelta(minutes=35) * (len(_MAILS) - number))
 
 
 def _calendar(now: datetime, zone: tzinfo) -> bytes:
