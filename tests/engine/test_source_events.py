@@ -142,7 +142,7 @@ def test_a_workflow_that_hears_any_event_hears_no_mail(tmp_path):
     (tmp_path / "any.yaml").write_text(
         'states: {a: {transitions: [{event: "*", target: b}]}, b: {final: true}}'
     )
-    home = watching(after='[routines.any]\non = "go"\nworkflow = "any.yaml"', folder=tmp_path)
+    home = watching(after='[routines.any]\non = "go"\nworkflow = "any.yaml"', model="", folder=tmp_path)
     home.do("emit", event="go")
     mail(home)
     home.advance("10m")
