@@ -72,7 +72,7 @@ _ASKER = (to("run", "parked_at_ref"), to("workflow-step", "asking_at_ref"))
 _PRUNED = ("routine", "bot", "ledger", "source", "mail", "conversation", "meeting", "failed-instance")
 _MOVED = (
     *("home", "bot", "routine", "source", "mail", "conversation", "meeting"),
-    *("ledger", "seen-event", "event", "brief"),
+    *("ledger", "lesson", "seen-event", "event", "brief"),
 )
 _THREAD, _THREAD_OR_NEW = to("conversation", "of_thread"), to("conversation", "of_thread_or_new")
 _LISTENERS = to("event", "of_sighting", "triggered")
@@ -300,7 +300,11 @@ WIRING = {
         to("brief", "every", "changed"),
     ),
     "mail_arrived": route("A mail is new to its watch.", to("mail", "carried"), _THREAD, _LISTENERS),
-    "mail_sent": route("A mail of the person's own was read from the Sent folder.", _THREAD_OR_NEW),
+    "mail_sent": route(
+        "A mail of the person's own was read from the Sent folder.",
+        _THREAD_OR_NEW,
+        to("lesson", "of_sent", "taught"),
+    ),
     "copy_found": route("A kept mail came to another account too.", to("mail")),
     "mail_recalled": route("A mail was read back.", to("mail"), to("conversation", "of_recalled")),
     "mail_missing": route("A mail is no longer in its account.", to("mail")),
@@ -313,6 +317,9 @@ WIRING = {
     "dismiss": route("The person dismissed a mail.", to("mail")),
     "undismiss": route("The person took a dismissal back.", to("mail")),
     "sender_restored": route("The person took back the dismissal of a sender's mail.", _HOME),
+    "mail_dismissed": route("A dismissed mail is one to learn from.", to("lesson", "of_dismissed", "taught")),
+    "dismissal_undone": route("A mail is dismissed no longer.", to("lesson", "of_undone", "undone")),
+    "lessons_grew": route("The sorter has a new lesson.", to("lesson", "oldest_past_limit", "crowded")),
     "sender_dismissed": route("The person dismissed a sender's mail.", _HOME),
     "meeting_listed": route("A calendar lists a meeting.", to("meeting", "named_or_new", "seen")),
     "meeting_recalled": route("A meeting was read back.", to("meeting")),

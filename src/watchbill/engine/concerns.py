@@ -9,6 +9,7 @@ from watchbill.engine import (
     home,
     inputs,
     ledgers,
+    lessons,
     meetings,
     morning,
     named_events,
@@ -39,7 +40,7 @@ MACHINES = [
     for module in (
         *(home, bots, routines, runs, instances, steps, approvals, deliveries, handovers, moves),
         *(incidents, threads, streaks, problems, notes, named_events, seen_events, repairs),
-        *(setup, sources, mail, conversations, meetings, ledgers, brief, morning),
+        *(setup, sources, mail, conversations, meetings, ledgers, lessons, brief, morning),
     )
 ]
 

@@ -212,6 +212,9 @@ class MailFound(For): line: str
 class DraftChanged(Event): ...
 class Dismiss(For): ...
 class Undismiss(For): ...
+class MailDismissed(Event): mail: Mail
+class DismissalUndone(Event): item: str
+class LessonsGrew(Event): kind: str
 class SenderDismissed(Event): sender: str
 class SenderRestored(Event): sender: str
 class MeetingListed(For): source: state.Source; meeting: Meeting

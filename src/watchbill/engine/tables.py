@@ -79,6 +79,7 @@ class Tables:
         self.conversations = load(state.Conversation)
         self.meetings = load(state.KeptMeeting)
         self.ledgers = load(state.Ledger)
+        self.lessons = load(state.Lesson)
         self.handovers = load(state.Handover)
         self.moves = load(state.Move)
         self.incidents = load(state.Incident)
