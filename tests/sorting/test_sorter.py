@@ -92,3 +92,8 @@ def test_the_request_comes_with_a_deadline_in_the_next_sentence():
     assert request("Could you\nsign it? It is due on Friday.") == "Could you sign it? It is due on Friday."
     assert request("Could you sign it? It is blue.") == "Could you sign it?"
     assert request("It is blue.") == ""
+
+
+def test_a_bare_request_is_shown_with_the_one_that_it_is_about():
+    text = "Hello Ana,\n\nWould next Tuesday suit you for the workshop instead? Let me know.\n\nDev"
+    assert request_in(Mail("m", "dev@example.org", "Workshop", text)).startswith("Would next Tuesday")

@@ -18,6 +18,8 @@ ASKS, BULK, SURELY_BULK, LIKELY_ANSWERED = -0.3, -0.5, 1.0, -1.4
 FEW, SHORT = 3, 60
 """At most this many recipients or sentences are few, and a mail of at most this many words is short."""
 LEANS = 0.5
+BARE = 4
+"""Words. A request this short, such as "Let me know.", is about the one before it."""
 MAX_SHOWN = 300
 
 Haste = Literal["now", "later", "bulk", "never"]
@@ -73,6 +75,8 @@ def request_in(mail: Mail) -> str:
         return ""
     at = reading.requests.index(best)
     asking, following = reading.sentences[at], " ".join(reading.sentences[at + 1 : at + 2])
+    if at and len(asking.split()) <= BARE and reading.requests[at - 1] >= ASKS:
+        asking = f"{reading.sentences[at - 1]} {asking}"
     if phrases.WHEN.search(following) and not phrases.WHEN.search(asking):
         asking = f"{asking} {following}"
     return asking if len(asking) <= MAX_SHOWN else f"{asking[: MAX_SHOWN - 1]}…"
