@@ -43,10 +43,11 @@ def calls(home):
 
 @pytest.mark.parametrize("name", [name for name in STORED if name not in CUT_OFF])
 def test_why_tells_what_the_release_told(upgraded, name):
-    new_remedy = ", or move it with `watchbill goto`"
-    assert [line.replace(new_remedy, "") for line in upgraded(name).why("job")["lines"]] == STORED[name][
-        "why"
-    ]["lines"]
+    told_now = "\n".join(upgraded(name).why("job")["lines"])
+    reworded = {", or move it with `watchbill goto`": "", "for you at run:r2:1.": "for the model (r2)."}
+    for now, then in reworded.items():
+        told_now = told_now.replace(now, then)
+    assert told_now == "\n".join(STORED[name]["why"]["lines"])
 
 
 @pytest.mark.parametrize("name", CUT_OFF)

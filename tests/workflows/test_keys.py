@@ -310,6 +310,7 @@ def test_an_event_that_is_kept_for_a_key_goes_along_in_a_move_and_comes_back_in_
 def test_the_problem_of_failed_instances_names_only_those_that_are_left(dunning):
     home = dunning(FAILS | {"times": 2})
     invoices(home, "A1", "B2")
+    home.do("crash")
     repair(home, "B2", "retry")
     [problem] = home.status()["problems"]
     assert "A1" in problem["text"] and "B2" not in str(problem)

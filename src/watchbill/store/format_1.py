@@ -152,7 +152,7 @@ def _gather_problems(tables: Tables, latest: str) -> None:
                 f"{run['routine']}: instance {id} is stranded.",
                 f"Put its state back, or `watchbill stop {id}`.",
             )
-            add("stranded", id, what, "Its workflow was changed.", fix, routine=run["routine"])
+            add("stranded", run["routine"], what, "Its workflow was changed.", fix, routine=run["routine"])
     if home.get("frozen"):
         add(
             "frozen",

@@ -62,9 +62,8 @@ def instance_named(view: View, routine: str, name: str) -> Instance:
     return instance
 
 
-def failed_trouble(run: Run) -> Trouble:
-    name, failure, instance = run.routine or "", run.ending.failure, run.work.key or run.id
-    assert failure
+def failed_trouble(run: Run, failure: Failure) -> Trouble:
+    name, instance = run.routine or "", run.work.key or run.id
     what, cause = f"The instance {instance} of {name} failed.", failure.cause
     fix = f"{failure.remedy} Retry, move or stop it: see `watchbill instances {name}`.".strip()
     return Trouble("instance", name, what, cause, fix, name, details=(f"{instance}: {cause}",))

@@ -202,7 +202,8 @@ def report_failure(view: View, routine: Routine, ended: OfRun) -> Outputs:
 
 
 def report_instance(view: View, routine: Routine, ended: OfRun) -> Outputs:
-    yield from (failed_trouble(ended.run), _failed(ended.run))
+    failed = _failed(ended.run)
+    yield from (failed_trouble(ended.run, failed.failure), failed)
 
 
 def keep_for_repeat(view: View, routine: Routine, ended: OfRun) -> Outputs:

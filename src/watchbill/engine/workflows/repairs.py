@@ -12,7 +12,7 @@ from watchbill.engine.queries.runs import run_tags
 from watchbill.engine.state import FailedInstance, Run
 from watchbill.engine.view import View
 from watchbill.errors import InputError, Refused
-from watchbill.values import Json
+from watchbill.values import Failure, Json
 
 MAX_LISTED = 5
 """Of the others, in the problem that is left after a repair."""
@@ -123,7 +123,7 @@ def resume_instance(view: View, failed: FailedInstance, _: Event) -> Outputs:
 def unlist(view: View, failed: FailedInstance, _: Event) -> Outputs:
     yield events.Mended(failed.run.routine or "", ("instance",))
     oldest = view.tables.first("failed_of", failed.run.routine, MAX_LISTED)
-    yield from (failed_trouble(each.run) for each in oldest if each is not failed)
+    yield from (failed_trouble(each.run, Failure(each.cause)) for each in oldest if each is not failed)
 
 
 machine = BuiltIn(FailedInstanceChart, FailedInstance, globals())
