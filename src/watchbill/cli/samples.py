@@ -44,7 +44,7 @@ _MAILS = (
     (
         "Ben Okafor <ben@example.com>",
         "Re: Budget for the launch",
-        "I need your approval by 15:00, or we lose our slot.\n\n> Could you approve the revised budget today?",
+        "I need your approval by 15:00, or we lose our slot.\n\n> Could you approve the revised budget?",
     ),
     (
         "Dev Rao <dev@client.example>",
