@@ -2,6 +2,7 @@
 
 import inspect
 import re
+from collections import Counter
 
 import pytest
 
@@ -66,6 +67,15 @@ def test_every_action_guard_and_event_is_explained(chart):
     assert chart.settings.keys() <= stepper.guards
     texts = [*(each.text for each in actions_of(chart)), *chart.timers.values(), *chart.own_events.values()]
     assert [text for text in texts if not text.endswith(".")] == []
+
+
+@every_chart
+def test_no_name_is_used_twice(chart):
+    """The library looks them all up on one machine, so an action named as an event would send it."""
+    stepper = stepper_for(chart)
+    events = {str(event) for transition in transitions(chart) for event in transition.events}
+    names = Counter([*chart.states_map, *events, *stepper.guards, *stepper.actions])
+    assert [name for name, uses in names.items() if uses > 1] == []
 
 
 @every_chart

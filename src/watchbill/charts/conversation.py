@@ -31,8 +31,8 @@ class ConversationChart(BuiltInChart):
     settling.to(done, on="end_snooze")
 
     # The inbox
-    kept.to(None, event="mail_arrived reply_found", cond="own_copy", on="link")
-    kept.to(None, event="mail_arrived reply_found", on=["link", "look_at_theirs"])
+    kept.to(None, event="mail_kept reply_found", cond="own_copy", on="link")
+    kept.to(None, event="mail_kept reply_found", on=["link", "look_at_theirs"])
     kept.to(None, event="theirs", cond="answers_you", unless="old_news", on="announce_answer")
     kept.to(settling, event="theirs", cond="answered_already", on="release_answered")
     kept.to(settling, event="theirs", on=["take_theirs", "end_snooze"])
@@ -61,9 +61,9 @@ class ConversationChart(BuiltInChart):
 
     # The person's commands
     settling.from_(waiting_on_you, important, waiting_on_them, snoozed, event="snooze", on="start_snooze")
-    settling.from_(waiting_on_you, important, waiting_on_them, snoozed, event="put_away", on="put_away")
+    settling.from_(waiting_on_you, important, waiting_on_them, snoozed, event="put_away", on="hide_mails")
     snoozed.to(settling, event="wake bring_back", on=["end_snooze", "list_anew"])
-    kept.to(settling, event="bring_back", cond="was_put_away", on=["bring_back", "list_anew"])
+    kept.to(settling, event="bring_back", cond="was_put_away", on=["show_mails", "list_anew"])
 
     # Ageing
     important.to(settling, event="new_day", cond="too_old", on="let_go")
@@ -148,8 +148,8 @@ class ConversationChart(BuiltInChart):
         "start_snooze": does("Notes until when."),
         "end_snooze": stores("Is no longer snoozed."),
         "list_anew": does("Counts as unseen.", "recall_later"),
-        "put_away": does("Hides its mails, and keeps them for an undo.", "release hide dismiss"),
-        "bring_back": does("Shows its mails again.", "undismiss"),
+        "hide_mails": does("Hides its mails, and keeps them for an undo.", "release hide dismiss"),
+        "show_mails": does("Shows its mails again.", "undismiss"),
         "let_go": does("Lets go of its sorted mails.", "release"),
         "stop_expecting": does("Expects no answer any more."),
         "report_crowding": does("Lists as a problem that `limits.max_conversations` dropped it.", "trouble"),

@@ -151,7 +151,7 @@ class MailChart(BuiltInChart):
         "no_run_left": "A watch has `limits.runs_per_day`.",
     }
     actions = {
-        "take_text_in": stores("Keeps its id, and holds its text in memory."),
+        "take_text_in": stores("Keeps its id, and holds its text in memory.", "mail_kept mail_received"),
         "take_text": passes("Holds its text in memory."),
         "extract": does("Asks the first helper model to describe it."),
         "decide": does("Asks the second helper model for a verdict on that description."),

@@ -299,7 +299,9 @@ WIRING = {
         to("meeting", "every", RETIME),
         to("brief", "every", "changed"),
     ),
-    "mail_arrived": route("A mail is new to its watch.", to("mail", "carried"), _THREAD, _LISTENERS),
+    "mail_arrived": route("A mail is new to its watch.", to("mail", "carried")),
+    "mail_kept": route("A new mail is kept, and may belong to a thread.", _THREAD),
+    "mail_received": route("A new mail may start work, or be awaited by an instance.", _LISTENERS),
     "mail_sent": route(
         "A mail of the person's own was read from the Sent folder.",
         _THREAD_OR_NEW,

@@ -65,7 +65,7 @@ def _release(view: View, conversation: Conversation, mails: Iterable[KeptMail]) 
 
 
 def look_at_theirs(
-    view: View, conversation: Conversation, came: events.MailArrived | events.ReplyFound
+    view: View, conversation: Conversation, came: events.MailKept | events.ReplyFound
 ) -> Outputs:
     if isinstance(came, events.ReplyFound):
         yield Theirs(came.reader, came.source, came.mail, came.past)
@@ -186,7 +186,7 @@ def list_anew(view: View, conversation: Conversation, _: Event) -> Outputs:
     yield events.RecallLater()
 
 
-def put_away(view: View, conversation: Conversation, command: events.PutAway) -> Outputs:
+def hide_mails(view: View, conversation: Conversation, command: events.PutAway) -> Outputs:
     """Only the latest can be undone, so what was put away before goes."""
     mails, shown = threads.mails_of(view, conversation), threads.picked(view, conversation)
     yield from (events.Release(kept.id) for kept in mails if kept.item in conversation.hidden)
@@ -197,7 +197,7 @@ def put_away(view: View, conversation: Conversation, command: events.PutAway) ->
     yield from map(events.Dismiss, filter(None, [conversation.dismissed]))
 
 
-def bring_back(view: View, conversation: Conversation, _: Event) -> Outputs:
+def show_mails(view: View, conversation: Conversation, _: Event) -> Outputs:
     yield from map(events.Undismiss, filter(None, [conversation.dismissed]))
     conversation.hidden, conversation.given_up, conversation.dismissed = [], False, ""
 

@@ -11,14 +11,14 @@ from watchbill.engine.view import BRIEF_READER, View, digest
 MAX_LINKS = 200
 """Of one conversation, besides those of its kept mails."""
 
-OfMail = events.MailArrived | events.MailShown | events.InAccount | events.MailRecalled
+OfMail = events.MailKept | events.MailShown | events.InAccount | events.MailRecalled
 
 
 def links_in(event: OfMail) -> list[str]:
     return event.document.links if isinstance(event, events.MailShown) else threads.links_of(event.mail)
 
 
-def _place(event: events.MailArrived | events.MailShown | events.InAccount) -> KeptMail | events.InAccount:
+def _place(event: events.MailKept | events.MailShown | events.InAccount) -> KeptMail | events.InAccount:
     return event if isinstance(event, events.InAccount) else event.document
 
 
@@ -26,9 +26,7 @@ def _latest(conversations: list[Conversation]) -> list[Conversation]:
     return sorted(conversations, key=lambda each: each.dated or each.since)[-1:]
 
 
-def of_thread(
-    view: View, event: events.MailArrived | events.MailShown | events.InAccount
-) -> list[Conversation]:
+def of_thread(view: View, event: events.MailKept | events.MailShown | events.InAccount) -> list[Conversation]:
     """If the mail ties several together, the one with the newest mail goes on."""
     if _place(event).reader != BRIEF_READER:
         return []

@@ -56,7 +56,7 @@ def found_unanswered(view: View, conversation: Conversation, _: Event) -> bool:
 # What others write
 
 
-def own_copy(view: View, conversation: Conversation, came: events.MailArrived | events.ReplyFound) -> bool:
+def own_copy(view: View, conversation: Conversation, came: events.MailKept | events.ReplyFound) -> bool:
     return came.mail.id in conversation.unanswered or is_mine(came.mail.sender, view.config.me)
 
 

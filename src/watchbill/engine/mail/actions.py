@@ -35,7 +35,10 @@ def take_text(view: View, kept: KeptMail, read: events.MailRecalled | events.Mai
     kept.content, kept.links = read.mail, threads.links_of(read.mail)
 
 
-take_text_in = take_text
+def take_text_in(view: View, kept: KeptMail, arrived: events.MailArrived) -> Outputs:
+    """Its conversation hears of it only now, since it can let go only of a mail that is kept."""
+    take_text(view, kept, arrived)
+    yield from (events.MailKept(kept, arrived.mail), events.MailReceived(kept, arrived.mail))
 
 
 def note_copy(view: View, kept: KeptMail, copy: events.CopyFound) -> Outputs:

@@ -10,7 +10,7 @@ from watchbill.values import Json, Mail, Meeting
 
 MAX_REFERENCES = 20
 
-Sighting = events.MailArrived | events.AnswerArrived | events.OfMeeting
+Sighting = events.MailReceived | events.AnswerArrived | events.OfMeeting
 
 
 @dataclass(frozen=True, slots=True)
