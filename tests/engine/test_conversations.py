@@ -12,6 +12,7 @@ from watchbill.errors import InputError, NotFound, Refused
 from watchbill.simulation.home import SimulatedHome
 
 BO, ASKS = "Bo Lind <bo@example.org>", "Could you send the signed lease?"
+FORWARD = {"to": "cy@example.org", "subject": "Fwd: Lease", "body": "FYI"}
 
 
 def started(model="", limits="", every="1h", wait="3m"):
@@ -169,8 +170,31 @@ def test_mail_that_was_answered_between_two_checks_is_never_announced(by):
 
 def test_forwarding_a_mail_does_not_answer_it():
     home = asked()
-    goes(home, answers="m1", to="cy@example.org", subject="Fwd: Lease", body="FYI")
+    goes(home, answers="m1", **FORWARD)
     assert on_you(home) == ["m1"]
+
+
+def test_mail_that_was_forwarded_before_the_next_check_still_waits():
+    home = started()
+    comes(home, checked=False)
+    goes(home, answers="m1", **FORWARD)
+    assert on_you(home) == ["m1"]
+
+
+def test_forwarding_a_snoozed_mail_leaves_it_snoozed():
+    home = asked()
+    home.do("snooze", "2h", item="m1")
+    goes(home, answers="m1", **FORWARD)
+    assert listed(home, "snoozed") == ["m1"]
+    home.advance("2h")
+    assert on_you(home) == ["m1"]
+
+
+def test_a_forward_that_asks_for_something_waits_on_them():
+    home = started(every="12h")
+    goes(home, answers="old", **FORWARD | {"body": ASKS})
+    home.advance("4d")
+    assert listed(home, "waiting") == ["s1"]
 
 
 def test_an_auto_reply_of_either_side_changes_nothing():
@@ -370,6 +394,17 @@ def test_a_new_mail_ends_a_snooze_and_so_does_a_reply():
     home.do("snooze", "5d", item="m1")
     does(home, "flag", "m2")
     assert conversations(home) == ["done"]
+
+
+def test_a_model_that_comes_back_does_not_drop_what_was_snoozed_meanwhile():
+    home = started(MODEL)
+    home.reply(fail="fatal", times=1)
+    comes(home)
+    home.advance("10m")
+    home.do("snooze", "5h", item="m1")
+    home.reply(important=[])
+    home.advance("5h1m")
+    assert on_you(home) == ["m1"]
 
 
 def test_undo_takes_the_latest_first_and_says_when_there_is_nothing():

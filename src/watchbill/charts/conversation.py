@@ -44,6 +44,8 @@ class ConversationChart(BuiltInChart):
 
     # What the person writes
     waiting_on_you.to(None, event="mail_sent", cond="passed_on", on="add_links")
+    snoozed.to(None, event="mail_sent", cond="passed_on", on="add_links")
+    kept.to(None, event="mail_sent", cond="forwarded", on=["link", "look_at_forward"])
     kept.to(
         None,
         event="mail_sent mail_flagged",
@@ -103,7 +105,8 @@ class ConversationChart(BuiltInChart):
         "old_news": "the mail was written before the Sent folder was first read",
         "answered_already": "you had answered that mail already",
         "joins_another": "the mail links it to more of its thread",
-        "passed_on": "you forwarded the mail, which answers nobody",
+        "passed_on": "you passed its mail on to others, which answers nobody",
+        "forwarded": "your mail is a forward, which answers nobody",
         "is_first_answer": "you answered a mail for the first time",
         "only_flagged": "your mail app had flagged the mail as answered",
         "overtaken": "a later mail of the thread was known",
@@ -134,6 +137,7 @@ class ConversationChart(BuiltInChart):
         "add_links": does("Keeps digests of the mail's ids."),
         "look_at_theirs": passes("Looks at the mail.", "theirs"),
         "look_at_yours": stores("Notes which mails it answers, and looks at it.", "yours"),
+        "look_at_forward": passes("Looks at it.", "yours"),
         "announce_answer": does("Says that an answer has come, and looks on.", "answer_arrived theirs"),
         "announce_own_answer": does("Says that the person has answered.", "person_answered"),
         "release_answered": does("Lets go of the mails that the person has answered.", "release"),
@@ -145,7 +149,7 @@ class ConversationChart(BuiltInChart):
         "expect_answer": does("Expects an answer within `limits.follow_up_days`."),
         "note_unanswered": does("Is listed from now on."),
         "note_search": passes("Seeks replies again after `limits.seek_replies`."),
-        "start_snooze": does("Notes until when."),
+        "start_snooze": does("Notes until when. No model need sort its mails any more.", "hide"),
         "end_snooze": stores("Is no longer snoozed."),
         "list_anew": does("Counts as unseen.", "recall_later"),
         "put_away": does("Hides its mails, and keeps them for an undo.", "release hide dismiss"),

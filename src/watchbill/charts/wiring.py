@@ -337,7 +337,7 @@ WIRING = {
     ),
     "newest_recalled": route("A thread's newest mail was read back.", to("conversation")),
     "newest_missing": route("A thread's newest mail is gone.", to("conversation", "still_headed_by")),
-    "hide": route("The person has put a mail away, so no model need sort it.", to("mail")),
+    "hide": route("The person has snoozed a mail or put it away, so no model need sort it.", to("mail")),
     "release": route("A conversation needs a mail no more.", to("mail")),
     "absorbed": route("A conversation has become part of another.", to("conversation")),
     "conversations_grew": route(

@@ -131,6 +131,10 @@ def look_at_yours(view: View, conversation: Conversation, own: events.InAccount)
     yield Yours(own.reader, own.source, own.mail, own.past, isinstance(own, events.MailFlagged))
 
 
+def look_at_forward(view: View, conversation: Conversation, sent: events.MailSent) -> Outputs:
+    yield Yours(sent.reader, sent.source, sent.mail, sent.past)
+
+
 def release_answered(view: View, conversation: Conversation, _: Event) -> Outputs:
     def answered(kept: KeptMail) -> bool:
         if kept.content:
@@ -172,7 +176,9 @@ def note_unanswered(view: View, conversation: Conversation, _: Event) -> None:
 # The person's commands
 
 
-def start_snooze(view: View, conversation: Conversation, snooze: events.Snooze) -> None:
+def start_snooze(view: View, conversation: Conversation, snooze: events.Snooze) -> Outputs:
+    """The person wants these mails back, whatever a model would yet make of them."""
+    yield from (events.Hide(kept.id) for kept in threads.picked(view, conversation))
     conversation.snoozed_until, conversation.since = snooze.until, view.now
     conversation.turn = view.new_number()
 

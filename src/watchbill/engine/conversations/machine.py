@@ -13,7 +13,7 @@ from watchbill.engine.queries import threads, watch
 from watchbill.engine.state import Conversation
 from watchbill.engine.view import View, digest
 from watchbill.sorting.addresses import is_mine
-from watchbill.sorting.quoting import is_reply
+from watchbill.sorting.quoting import is_forward, is_reply
 from watchbill.sorting.sorter import request_in
 from watchbill.values import Json
 
@@ -82,11 +82,20 @@ def joins_another(view: View, conversation: Conversation, recalled: events.MailR
 # What the person writes
 
 
-def passed_on(view: View, conversation: Conversation, sent: events.MailSent) -> bool:
+def _writers(view: View, conversation: Conversation) -> set[str]:
     mails = filter(None, (kept.content for kept in threads.mails_of(view, conversation)))
-    askers = {address for mail in mails for address in (mail.sender, mail.reply_to)}
-    recipients = (*sent.mail.to, *sent.mail.cc)
+    return {address for mail in mails for address in (mail.sender, mail.reply_to)}
+
+
+def passed_on(view: View, conversation: Conversation, sent: events.MailSent) -> bool:
+    askers, recipients = _writers(view, conversation), (*sent.mail.to, *sent.mail.cc)
     return bool(askers and recipients) and askers.isdisjoint(recipients) and not is_reply(sent.mail.subject)
+
+
+def forwarded(view: View, conversation: Conversation, sent: events.MailSent) -> bool:
+    """Sent is read before the inbox, so the mail that it passes on may not be known yet."""
+    mail = sent.mail
+    return is_forward(mail.subject) and _writers(view, conversation).isdisjoint((*mail.to, *mail.cc))
 
 
 def is_first_answer(view: View, conversation: Conversation, own: events.InAccount) -> bool:
