@@ -81,7 +81,7 @@ def answers(monkeypatch):
     heard, deliver = [], Loop._deliver
 
     def listen(loop, event):
-        if isinstance(event, events.AnswerArrived | events.PersonAnswered):
+        if isinstance(event, events.AnswerArrived):
             heard.append((event.name, event.mail.id, event.answers))
         return deliver(loop, event)
 
@@ -321,11 +321,11 @@ def test_your_own_reply_that_a_search_turns_up_is_no_answer():
     assert listed(home, "waiting") == ["s1"]
 
 
-def test_a_flag_and_a_reply_in_one_check_are_one_answer(answers):
+def test_a_flag_and_a_reply_in_one_check_end_the_wait():
     home = asked()
     home.do("flag", item="m1")
     goes(home, answers="m1", body="Here it is.")
-    assert answers == [("person_answered", "s1", "m1")]
+    assert (on_you(home), conversations(home)) == ([], ["done"])
 
 
 def test_mails_that_were_stored_without_their_thread_join_it_when_they_are_read_back():
@@ -336,13 +336,6 @@ def test_mails_that_were_stored_without_their_thread_join_it_when_they_are_read_
     home.do("crash")
     home.advance("1m")
     assert on_you(home) == ["m2"]
-
-
-def test_your_answer_is_announced_once_though_both_the_flag_and_sent_tell_of_it(answers):
-    home = asked()
-    does(home, "flag")
-    goes(home, answers="m1", body="Here it is.")
-    assert answers == [("person_answered", "m1", "m1")]
 
 
 # Snooze, done and undo

@@ -46,13 +46,6 @@ class ConversationChart(BuiltInChart):
     waiting_on_you.to(None, event="mail_sent", cond="passed_on", on="add_links")
     snoozed.to(None, event="mail_sent", cond="passed_on", on="add_links")
     kept.to(None, event="mail_sent", cond="forwarded", on=["link", "look_at_forward"])
-    kept.to(
-        None,
-        event="mail_sent mail_flagged",
-        cond="is_first_answer",
-        unless="old_news",
-        on=["link", "announce_own_answer", "look_at_yours"],
-    )
     kept.to(None, event="mail_sent mail_flagged", on=["link", "look_at_yours"])
     kept.to(settling, event="yours", cond="only_flagged", on="release_answered")
     kept.to(settling, event="yours", cond="overtaken", on="release_answered")
@@ -107,7 +100,6 @@ class ConversationChart(BuiltInChart):
         "joins_another": "the mail links it to more of its thread",
         "passed_on": "you passed its mail on to others, which answers nobody",
         "forwarded": "your mail is a forward, which answers nobody",
-        "is_first_answer": "you answered a mail for the first time",
         "only_flagged": "your mail app had flagged the mail as answered",
         "overtaken": "a later mail of the thread was known",
         "you_ask": "your mail asks others for something, or follows up on one that does",
@@ -139,7 +131,6 @@ class ConversationChart(BuiltInChart):
         "look_at_yours": stores("Notes which mails it answers, and looks at it.", "yours"),
         "look_at_forward": passes("Looks at it.", "yours"),
         "announce_answer": does("Says that an answer has come, and looks on.", "answer_arrived theirs"),
-        "announce_own_answer": does("Says that the person has answered.", "person_answered"),
         "release_answered": does("Lets go of the mails that the person has answered.", "release"),
         "take_theirs": does("Takes it as its newest mail, and expects no answer any more."),
         "take_pick": does("Is listed from now on."),

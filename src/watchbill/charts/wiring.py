@@ -347,7 +347,6 @@ WIRING = {
     "put_away": given("The person marked a conversation as done, or dismissed it.", to("conversation")),
     "bring_back": given("The person undid a snooze, a done or a dismissal.", to("conversation")),
     "answer_arrived": route("Someone has answered the person's own mail.", _LISTENERS),
-    "person_answered": route("The person has answered a mail."),
     # The brief
     "work_done": route("A mail was sorted, a draft written or a meeting prepared.", _HOME),
     "result_shown": route("A routine's result goes to the brief alone.", to("brief", "every")),

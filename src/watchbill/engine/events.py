@@ -242,7 +242,6 @@ class Snooze(For): until: datetime
 class PutAway(For): dismissed: bool
 class BringBack(For): ...
 class AnswerArrived(OfReader): source: str; mail: Mail; answers: str
-class PersonAnswered(OfReader): source: str; mail: Mail; answers: str
 
 # The brief
 class WorkDone(Event): what: str; reader: str

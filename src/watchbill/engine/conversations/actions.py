@@ -43,11 +43,6 @@ def answered_by(view: View, conversation: Conversation, mail: Mail) -> list[str]
     return [id for id, at in conversation.unanswered.items() if digest(id) in links or at < dated]
 
 
-def answers_to(mail: Mail) -> str:
-    """The id of the mail that it replies to, if any."""
-    return next((id for id in reversed((mail.conversation, *mail.references)) if id and id != mail.id), "")
-
-
 def _take_newest(view: View, conversation: Conversation, source: str, mail: Mail, *, yours: bool) -> None:
     conversation.item, conversation.source, conversation.locator = mail.id, source, mail.locator
     conversation.dated, conversation.yours, conversation.content = threads.date_of(view, mail), yours, mail
@@ -113,11 +108,6 @@ def drop_newest(view: View, conversation: Conversation, missing: events.NewestMi
 
 
 # What the person writes
-
-
-def announce_own_answer(view: View, conversation: Conversation, own: events.InAccount) -> Outputs:
-    answers = own.mail.id if isinstance(own, events.MailFlagged) else answers_to(own.mail)
-    yield events.PersonAnswered(own.reader, own.source, own.mail, answers)
 
 
 def look_at_yours(view: View, conversation: Conversation, own: events.InAccount) -> Outputs:

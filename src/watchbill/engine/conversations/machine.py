@@ -11,7 +11,7 @@ from watchbill.engine.events import Event
 from watchbill.engine.machine import BuiltIn
 from watchbill.engine.queries import threads, watch
 from watchbill.engine.state import Conversation
-from watchbill.engine.view import View, digest
+from watchbill.engine.view import View
 from watchbill.sorting.addresses import is_mine
 from watchbill.sorting.quoting import is_forward, is_reply
 from watchbill.sorting.sorter import request_in
@@ -96,11 +96,6 @@ def forwarded(view: View, conversation: Conversation, sent: events.MailSent) -> 
     """Sent is read before the inbox, so the mail that it passes on may not be known yet."""
     mail = sent.mail
     return is_forward(mail.subject) and _writers(view, conversation).isdisjoint((*mail.to, *mail.cc))
-
-
-def is_first_answer(view: View, conversation: Conversation, own: events.InAccount) -> bool:
-    answered = own.mail.id if isinstance(own, events.MailFlagged) else actions.answers_to(own.mail)
-    return bool(answered) and digest(answered) not in conversation.replied
 
 
 def only_flagged(view: View, conversation: Conversation, yours: Yours) -> bool:
