@@ -10,6 +10,7 @@ from watchbill.engine.inputs import BringBack, DraftReply, MarkDone, Prune, Snoo
 from watchbill.engine.loop import Loop
 from watchbill.errors import InputError, NotFound, Refused
 from watchbill.simulation.home import SimulatedHome
+from watchbill.simulation.mailbox import Mailbox
 
 BO, ASKS = "Bo Lind <bo@example.org>", "Could you send the signed lease?"
 FORWARD = {"to": "cy@example.org", "subject": "Fwd: Lease", "body": "FYI"}
@@ -441,6 +442,17 @@ def test_past_the_limit_what_is_done_goes_first_and_anything_else_is_a_problem()
     comes(home, "m3")
     assert on_you(home) == ["m3", "m2"]
     assert [problem["details"] for problem in home.status()["problems"]] == [["m1"]]
+
+
+def test_replies_are_not_sought_at_every_check_while_the_thread_is_listed_for_another_reason(monkeypatch):
+    home = picked(limits='keep_in_brief = "9d"', every="12h")
+    goes(home, answers="m1", **FORWARD | {"body": ASKS})
+    home.advance("3d12h")
+    searches = []
+    monkeypatch.setattr(Mailbox, "replies_to", lambda *asked: searches.append(asked) or [])
+    home.do("reconfigure", config={"routines": {"watch": {"every": "5m"}}})
+    home.advance("30m")
+    assert conversations(home) == ["important"] and len(searches) <= 1
 
 
 def test_prune_drops_the_conversations_of_an_account_that_is_gone():

@@ -30,7 +30,7 @@ def mail_in_view(view: View, source: Source) -> list[KeptMail | Conversation]:
         *(
             each
             for each in heads
-            if each.item and each.id.startswith(reader) and each.source == source.source
+            if each.item and each.reader == reader and each.source == source.source
             if f"{reader}/{each.item}" not in tables.mail
         ),
     ]
@@ -46,11 +46,8 @@ def to_follow(
             inbox[each.item] = each.locator
     for each in threads.open_conversations(view) if view.tables.conversations else ():
         lately = each.sought_at and timedelta() <= view.now - each.sought_at < limits.seek_replies
-        if (
-            each.source == source.source
-            and view.reached(each.due)
-            and (by_hand or not (lately and each.overdue))
-        ):
+        pressing = by_hand or each.state == "expecting"
+        if each.source == source.source and view.reached(each.due) and (pressing or not lately):
             awaited |= each.unanswered
     since = (source.followed_from or view.now) - limits.first_sent
     old = view.now - DAY * (limits.follow_up_days - 1)
