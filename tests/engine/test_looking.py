@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support.runs import called, outcomes, shown
+from tests.support.runs import called, decide, outcomes, shown
 from tests.support.watching import BODY, MODEL, SUBJECT, asking_mail, mail, meeting, stored, watching
 from watchbill.engine.inputs import Say
 from watchbill.simulation.home import SimulatedHome
@@ -146,6 +146,27 @@ def test_what_an_answer_quotes_stays_out_of_state_journal_and_history(asker):
     home = with_mail()
     asker(home, SEARCH, answer=f"Bob wrote about {SUBJECT}: {BODY}")
     assert SUBJECT not in stored(home) and "vault combination" not in stored(home)
+
+
+def test_a_later_turn_reads_what_an_earlier_one_found():
+    home = with_mail()
+    mail(home, "long", body="word " * 200 + "The end.")
+    home.do("archive", item="long")
+    chat(home, SEARCH)
+    assert "The end." in chat(home, ("read_mail", {"id": "long"}))
+
+
+@pytest.mark.parametrize("calls", [[], [("search_mail", {"person": "cy"})]])
+def test_a_later_turns_message_does_not_quote_what_an_earlier_one_found(calls):
+    home = with_mail(tools=FETCH)
+    mail(home, "m2", sender="cy@example.com", subject="Lunch", body="Noon.")
+    home.advance("5m")
+    chat(home, SEARCH)
+    chat(home, *calls, ("fetch", {}), answer=f"Bob wrote: {BODY}")
+    home.do("outage", "1h", channel="phone")
+    decide(home, "approve")
+    assert "vault combination" not in stored(home)
+    assert "Bob wrote" in stored(home)
 
 
 @pytest.mark.parametrize("access", ["", 'access = "read-and-draft"'])

@@ -58,7 +58,7 @@ class RunChart(BuiltInChart):
         working.preparing, event="looked_up", cond="uses_tool_servers", on=["show_items", "list_tools"]
     )
     working.reading.to(working.preparing, event="looked_up", on=["show_items", "list_no_tools"])
-    queued.to(working.recalling, event="go", cond="mail_forgotten", on="recall_mail")
+    queued.to(working.recalling, event="go", cond="mail_forgotten", unless="asker_waits", on="recall_mail")
     working.recalling.to(
         working.preparing, event="looked_up", cond="uses_tool_servers", on=["hold_mail", "list_tools"]
     )
@@ -240,7 +240,7 @@ class RunChart(BuiltInChart):
         "only_reads": "it is a task or a heartbeat that may read mail",
         "has_read_mail": "it had been shown mail",
         "items_unshown": "its events are about mail or meetings, which its model had not been shown",
-        "mail_forgotten": "the mail that it had been shown was no longer in memory",
+        "mail_forgotten": "mail that it had been shown was not in memory",
         "is_chat": "it is a turn of a conversation",
         "attempt_left": "its declared retry had an attempt left",
         "worth_another_attempt": "the failure was not one that only the person or a long wait can mend",

@@ -9,6 +9,7 @@ from watchbill.engine.events import Event
 from watchbill.engine.machine import BuiltIn
 from watchbill.engine.outputs import Outputs, Reply
 from watchbill.engine.queries.bots import joined
+from watchbill.engine.queries.runs import newest_places
 from watchbill.engine.state import Bot
 from watchbill.engine.view import View
 from watchbill.errors import InputError
@@ -77,8 +78,8 @@ def note_conversation(view: View, bot: Bot, _: Event) -> None:
     bot.spoken_to = True
 
 
-def note_look(view: View, bot: Bot, _: Event) -> None:
-    bot.looked_at = view.now
+def note_look(view: View, bot: Bot, looked: events.ChatLooked) -> None:
+    bot.looked_at, bot.places = view.now, newest_places(bot.places, looked.places)
 
 
 def note_message(view: View, bot: Bot, told: events.Told) -> None:

@@ -10,6 +10,8 @@ from watchbill.engine.view import View
 from watchbill.values import Json
 
 Budget = TypeVar("Budget", int, float)
+Places = dict[str, tuple[str, str]]
+MAX_PLACES = 200
 
 
 def run_tags(run: Run) -> Json:
@@ -31,6 +33,11 @@ def own_run(view: View, name: str, kind: RunKind, thread: str = "") -> Run:
         model=view.config.model_for(name),
         permit=Permit(grant=bot.grant, max_cost=bot.max_cost, max_tokens=bot.max_tokens),
     )
+
+
+def newest_places(earlier: Places, later: Places) -> Places:
+    kept = [(id, place) for id, place in earlier.items() if id not in later]
+    return dict([*kept, *later.items()][-MAX_PLACES:])
 
 
 def lowered(view: View, run: Run) -> Permit:

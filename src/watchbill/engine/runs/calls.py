@@ -103,7 +103,7 @@ def note_findings(view: View, run: Run, looked_up: LookedUp) -> Outputs:
 
 
 def keep_in_view(view: View, run: Run, _: Event) -> Outputs:
-    yield events.ChatLooked(run.bot or "")
+    yield events.ChatLooked(run.bot or "", run.loop.places)
 
 
 def hand_on(view: View, run: Run, _: Event) -> Outputs:

@@ -46,6 +46,7 @@ def say(view: View, command: inputs.Say) -> Reply:
         read_outside |= looked_at is not None and not view.reached(looked_at + view.limits.keep_looked_up)
         run.permit.may_schedule = True
         run.permit.outside_text = read_outside and has_confinable_model(view.config, bot)
+        run.loop.places = dict(view.bot(bot).places) if run.permit.outside_text else {}
         yield events.PersonActive()
     else:
         run.permit.for_guest, run.permit.grant = True, lower_grant(run.permit.grant, "review")

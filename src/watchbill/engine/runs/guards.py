@@ -147,7 +147,7 @@ def items_unshown(view: View, run: Run, _: Event) -> bool:
 
 
 def mail_forgotten(view: View, run: Run, _: Event) -> bool:
-    return bool(run.loop.places) and not run.loop.mails_read
+    return not run.loop.places.keys() <= {mail.id for mail in run.loop.mails_read}
 
 
 def is_chat(view: View, run: Run, _: Event) -> bool:

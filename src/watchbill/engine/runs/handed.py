@@ -71,7 +71,8 @@ def recall_mail(view: View, run: Run, _: Event) -> Outputs:
 
 def hold_mail(view: View, run: Run, looked_up: LookedUp) -> None:
     read = (result.value for result in looked_up.results if not result.failure)
-    run.loop.mails_read = tuple(mail for each in read for mail in each.recalled)
+    mails = (*run.loop.mails_read, *(mail for each in read for mail in each.recalled))
+    run.loop.mails_read = tuple({mail.id: mail for mail in mails}.values())
 
 
 def _meetings(view: View, events: list[NamedEvent], result: Result, length: int) -> Iterator[str]:

@@ -40,6 +40,8 @@ class Bot(Document):
     spoken_to: bool = False
     looked_at: datetime | None = None
     """When a conversation with it last read mail, a calendar or the brief."""
+    places: dict[str, tuple[str, str]] = field(default_factory=dict)
+    """Of the mails that its conversations have seen, which a later turn can read and quote."""
     busy_until: datetime | None = None
     notes: list[str] = field(default_factory=list)
     told: list[Json] = field(default_factory=list)

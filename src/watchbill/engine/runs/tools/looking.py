@@ -10,6 +10,7 @@ from watchbill.engine import effects
 from watchbill.engine.inputs import Result
 from watchbill.engine.outputs import Outputs
 from watchbill.engine.queries import calendar_range, meetings, rows, threads
+from watchbill.engine.queries.runs import MAX_PLACES, newest_places
 from watchbill.engine.queries.watch import awaiting_check
 from watchbill.engine.records import found_mail_record, found_meeting_record, record, unread_record, within
 from watchbill.engine.runs.events import LookedUp
@@ -22,7 +23,6 @@ from watchbill.values import Mail, MailQuery
 
 MAX_FOUND, FOUND_EXCERPT, WHOLE_MAIL = 10, 400, 20_000
 MAX_DAYS, MEETING_EXCERPT = 366, 300
-MAX_PLACES = 200
 _DAY = "Like 2027-03-01, or today, tomorrow or a weekday"
 
 
@@ -32,8 +32,7 @@ def sources_for(view: View, run: Run, *apps: str) -> list[str]:
 
 def note_mails(run: Run, source: str, mails: Sequence[Mail]) -> None:
     """So that it can read them again, and what it quotes of them can be kept out of the state."""
-    places = run.loop.places | {mail.id: (source, mail.locator) for mail in mails}
-    run.loop.places = dict(list(places.items())[-MAX_PLACES:])
+    run.loop.places = newest_places(run.loop.places, {mail.id: (source, mail.locator) for mail in mails})
     run.loop.mails_read = (*run.loop.mails_read, *mails)[-MAX_PLACES:]
 
 
