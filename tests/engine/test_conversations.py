@@ -10,8 +10,10 @@ from watchbill.engine.inputs import BringBack, DraftReply, MarkDone, Prune, Snoo
 from watchbill.engine.loop import Loop
 from watchbill.errors import InputError, NotFound, Refused
 from watchbill.simulation.home import SimulatedHome
+from watchbill.simulation.mailbox import Mailbox
 
 BO, ASKS = "Bo Lind <bo@example.org>", "Could you send the signed lease?"
+FORWARD = {"to": "cy@example.org", "subject": "Fwd: Lease", "body": "FYI"}
 
 
 def started(model="", limits="", every="1h", wait="3m"):
@@ -80,7 +82,7 @@ def answers(monkeypatch):
     heard, deliver = [], Loop._deliver
 
     def listen(loop, event):
-        if isinstance(event, events.AnswerArrived | events.PersonAnswered):
+        if isinstance(event, events.AnswerArrived):
             heard.append((event.name, event.mail.id, event.answers))
         return deliver(loop, event)
 
@@ -169,8 +171,31 @@ def test_mail_that_was_answered_between_two_checks_is_never_announced(by):
 
 def test_forwarding_a_mail_does_not_answer_it():
     home = asked()
-    goes(home, answers="m1", to="cy@example.org", subject="Fwd: Lease", body="FYI")
+    goes(home, answers="m1", **FORWARD)
     assert on_you(home) == ["m1"]
+
+
+def test_mail_that_was_forwarded_before_the_next_check_still_waits():
+    home = started()
+    comes(home, checked=False)
+    goes(home, answers="m1", **FORWARD)
+    assert on_you(home) == ["m1"]
+
+
+def test_forwarding_a_snoozed_mail_leaves_it_snoozed():
+    home = asked()
+    home.do("snooze", "2h", item="m1")
+    goes(home, answers="m1", **FORWARD)
+    assert listed(home, "snoozed") == ["m1"]
+    home.advance("2h")
+    assert on_you(home) == ["m1"]
+
+
+def test_a_forward_that_asks_for_something_waits_on_them():
+    home = started(every="12h")
+    goes(home, answers="old", **FORWARD | {"body": ASKS})
+    home.advance("4d")
+    assert listed(home, "waiting") == ["s1"]
 
 
 def test_an_auto_reply_of_either_side_changes_nothing():
@@ -297,11 +322,11 @@ def test_your_own_reply_that_a_search_turns_up_is_no_answer():
     assert listed(home, "waiting") == ["s1"]
 
 
-def test_a_flag_and_a_reply_in_one_check_are_one_answer(answers):
+def test_a_flag_and_a_reply_in_one_check_end_the_wait():
     home = asked()
     home.do("flag", item="m1")
     goes(home, answers="m1", body="Here it is.")
-    assert answers == [("person_answered", "s1", "m1")]
+    assert (on_you(home), conversations(home)) == ([], ["done"])
 
 
 def test_mails_that_were_stored_without_their_thread_join_it_when_they_are_read_back():
@@ -312,13 +337,6 @@ def test_mails_that_were_stored_without_their_thread_join_it_when_they_are_read_
     home.do("crash")
     home.advance("1m")
     assert on_you(home) == ["m2"]
-
-
-def test_your_answer_is_announced_once_though_both_the_flag_and_sent_tell_of_it(answers):
-    home = asked()
-    does(home, "flag")
-    goes(home, answers="m1", body="Here it is.")
-    assert answers == [("person_answered", "m1", "m1")]
 
 
 # Snooze, done and undo
@@ -372,6 +390,17 @@ def test_a_new_mail_ends_a_snooze_and_so_does_a_reply():
     assert conversations(home) == ["done"]
 
 
+def test_a_model_that_comes_back_does_not_drop_what_was_snoozed_meanwhile():
+    home = started(MODEL)
+    home.reply(fail="fatal", times=1)
+    comes(home)
+    home.advance("10m")
+    home.do("snooze", "5h", item="m1")
+    home.reply(important=[])
+    home.advance("5h1m")
+    assert on_you(home) == ["m1"]
+
+
 def test_undo_takes_the_latest_first_and_says_when_there_is_nothing():
     home = asked()
     comes(home, "other")
@@ -413,6 +442,17 @@ def test_past_the_limit_what_is_done_goes_first_and_anything_else_is_a_problem()
     comes(home, "m3")
     assert on_you(home) == ["m3", "m2"]
     assert [problem["details"] for problem in home.status()["problems"]] == [["m1"]]
+
+
+def test_replies_are_not_sought_at_every_check_while_the_thread_is_listed_for_another_reason(monkeypatch):
+    home = picked(limits='keep_in_brief = "9d"', every="12h")
+    goes(home, answers="m1", **FORWARD | {"body": ASKS})
+    home.advance("3d12h")
+    searches = []
+    monkeypatch.setattr(Mailbox, "replies_to", lambda *asked: searches.append(asked) or [])
+    home.do("reconfigure", config={"routines": {"watch": {"every": "5m"}}})
+    home.advance("30m")
+    assert conversations(home) == ["important"] and len(searches) <= 1
 
 
 def test_prune_drops_the_conversations_of_an_account_that_is_gone():

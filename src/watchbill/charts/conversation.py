@@ -44,13 +44,8 @@ class ConversationChart(BuiltInChart):
 
     # What the person writes
     waiting_on_you.to(None, event="mail_sent", cond="passed_on", on="add_links")
-    kept.to(
-        None,
-        event="mail_sent mail_flagged",
-        cond="is_first_answer",
-        unless="old_news",
-        on=["link", "announce_own_answer", "look_at_yours"],
-    )
+    snoozed.to(None, event="mail_sent", cond="passed_on", on="add_links")
+    kept.to(None, event="mail_sent", cond="forwarded", on=["link", "look_at_forward"])
     kept.to(None, event="mail_sent mail_flagged", on=["link", "look_at_yours"])
     kept.to(settling, event="yours", cond="only_flagged", on="release_answered")
     kept.to(settling, event="yours", cond="overtaken", on="release_answered")
@@ -103,8 +98,8 @@ class ConversationChart(BuiltInChart):
         "old_news": "the mail was written before the Sent folder was first read",
         "answered_already": "you had answered that mail already",
         "joins_another": "the mail links it to more of its thread",
-        "passed_on": "you forwarded the mail, which answers nobody",
-        "is_first_answer": "you answered a mail for the first time",
+        "passed_on": "you passed its mail on to others, which answers nobody",
+        "forwarded": "your mail is a forward, which answers nobody",
         "only_flagged": "your mail app had flagged the mail as answered",
         "overtaken": "a later mail of the thread was known",
         "you_ask": "your mail asks others for something, or follows up on one that does",
@@ -134,8 +129,8 @@ class ConversationChart(BuiltInChart):
         "add_links": does("Keeps digests of the mail's ids."),
         "look_at_theirs": passes("Looks at the mail.", "theirs"),
         "look_at_yours": stores("Notes which mails it answers, and looks at it.", "yours"),
+        "look_at_forward": passes("Looks at it.", "yours"),
         "announce_answer": does("Says that an answer has come, and looks on.", "answer_arrived theirs"),
-        "announce_own_answer": does("Says that the person has answered.", "person_answered"),
         "release_answered": does("Lets go of the mails that the person has answered.", "release"),
         "take_theirs": does("Takes it as its newest mail, and expects no answer any more."),
         "take_pick": does("Is listed from now on."),
@@ -145,7 +140,7 @@ class ConversationChart(BuiltInChart):
         "expect_answer": does("Expects an answer within `limits.follow_up_days`."),
         "note_unanswered": does("Is listed from now on."),
         "note_search": passes("Seeks replies again after `limits.seek_replies`."),
-        "start_snooze": does("Notes until when."),
+        "start_snooze": does("Notes until when. No model need sort its mails any more.", "hide"),
         "end_snooze": stores("Is no longer snoozed."),
         "list_anew": does("Counts as unseen.", "recall_later"),
         "hide_mails": does("Hides its mails, and keeps them for an undo.", "release hide dismiss"),

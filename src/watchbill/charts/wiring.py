@@ -339,7 +339,7 @@ WIRING = {
     ),
     "newest_recalled": route("A thread's newest mail was read back.", to("conversation")),
     "newest_missing": route("A thread's newest mail is gone.", to("conversation", "still_headed_by")),
-    "hide": route("The person has put a mail away, so no model need sort it.", to("mail")),
+    "hide": route("The person has snoozed a mail or put it away, so no model need sort it.", to("mail")),
     "release": route("A conversation needs a mail no more.", to("mail")),
     "absorbed": route("A conversation has become part of another.", to("conversation")),
     "conversations_grew": route(
@@ -349,7 +349,6 @@ WIRING = {
     "put_away": given("The person marked a conversation as done, or dismissed it.", to("conversation")),
     "bring_back": given("The person undid a snooze, a done or a dismissal.", to("conversation")),
     "answer_arrived": route("Someone has answered the person's own mail.", _LISTENERS),
-    "person_answered": route("The person has answered a mail."),
     # The brief
     "work_done": route("A mail was sorted, a draft written or a meeting prepared.", _HOME),
     "result_shown": route("A routine's result goes to the brief alone.", to("brief", "every")),

@@ -43,11 +43,6 @@ def answered_by(view: View, conversation: Conversation, mail: Mail) -> list[str]
     return [id for id, at in conversation.unanswered.items() if digest(id) in links or at < dated]
 
 
-def answers_to(mail: Mail) -> str:
-    """The id of the mail that it replies to, if any."""
-    return next((id for id in reversed((mail.conversation, *mail.references)) if id and id != mail.id), "")
-
-
 def _take_newest(view: View, conversation: Conversation, source: str, mail: Mail, *, yours: bool) -> None:
     conversation.item, conversation.source, conversation.locator = mail.id, source, mail.locator
     conversation.dated, conversation.yours, conversation.content = threads.date_of(view, mail), yours, mail
@@ -115,11 +110,6 @@ def drop_newest(view: View, conversation: Conversation, missing: events.NewestMi
 # What the person writes
 
 
-def announce_own_answer(view: View, conversation: Conversation, own: events.InAccount) -> Outputs:
-    answers = own.mail.id if isinstance(own, events.MailFlagged) else answers_to(own.mail)
-    yield events.PersonAnswered(own.reader, own.source, own.mail, answers)
-
-
 def look_at_yours(view: View, conversation: Conversation, own: events.InAccount) -> Outputs:
     """The last of `replied` is the person's last word, which a later mail would name."""
     links, dated = threads.links_of(own.mail), threads.date_of(view, own.mail)
@@ -129,6 +119,10 @@ def look_at_yours(view: View, conversation: Conversation, own: events.InAccount)
     conversation.replied_at = dated if latest else conversation.replied_at
     conversation.reply_read_at = view.now
     yield Yours(own.reader, own.source, own.mail, own.past, isinstance(own, events.MailFlagged))
+
+
+def look_at_forward(view: View, conversation: Conversation, sent: events.MailSent) -> Outputs:
+    yield Yours(sent.reader, sent.source, sent.mail, sent.past)
 
 
 def release_answered(view: View, conversation: Conversation, _: Event) -> Outputs:
@@ -172,7 +166,9 @@ def note_unanswered(view: View, conversation: Conversation, _: Event) -> None:
 # The person's commands
 
 
-def start_snooze(view: View, conversation: Conversation, snooze: events.Snooze) -> None:
+def start_snooze(view: View, conversation: Conversation, snooze: events.Snooze) -> Outputs:
+    """The person wants these mails back, whatever a model would yet make of them."""
+    yield from (events.Hide(kept.id) for kept in threads.picked(view, conversation))
     conversation.snoozed_until, conversation.since = snooze.until, view.now
     conversation.turn = view.new_number()
 
