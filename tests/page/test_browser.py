@@ -72,6 +72,22 @@ def test_a_person_on_a_phone_approves_a_run_and_dismisses_a_mail_whose_subject_i
         assert [entry for entry in browser.get_log("browser") if entry["level"] == "SEVERE"] == []
 
 
+def test_undo_outlasts_the_redrawing_of_a_brief_that_is_read_in_another_zone(tmp_path):
+    with busy_home(tmp_path) as service, chromium() as browser:
+        resize(browser, 360, 740)
+        browser.execute_cdp_cmd("Emulation.setTimezoneOverride", {"timezoneId": "Asia/Tokyo"})
+        browser.get(service.url)
+        sign_in(browser, service.token)
+        browser.find_element(By.ID, "needs-you")
+        watchbill(tmp_path, "done", ITEM)
+        browser.get(f"{service.url}/?done=done")
+        browser.execute_script("return refresh(document.querySelector('main'))")
+        assert "Undo" in browser.find_element(By.TAG_NAME, "main").text
+        press(browser, "Undo")
+        browser.find_element(By.XPATH, "//li[contains(h3, '<script>')]")
+        assert notice(browser) == "It is back on the brief."
+
+
 def test_the_address_that_demo_prints_opens_its_brief_and_the_buttons_need_no_javascript():
     argv = [*COMMAND, "demo"]
     with (

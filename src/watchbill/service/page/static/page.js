@@ -1,5 +1,8 @@
 // Comforts only: every page works without them.
 
+// As it was loaded, so that a redrawn page keeps its notice and its Undo.
+const address = location.pathname + location.search;
+
 // Loading a page changes nothing, so the owner's visit is posted once the brief is in view.
 async function noteVisit() {
   const form = document.getElementById("presence");
@@ -26,7 +29,7 @@ async function follow() {
 setTimeout(follow, 1000);
 
 async function refresh(shown) {
-  const response = await fetch(location.pathname + location.search);
+  const response = await fetch(address);
   const fresh = new DOMParser().parseFromString(await response.text(), "text/html").querySelector("main");
   if (fresh && !fresh.isEqualNode(shown)) shown.replaceWith(fresh);
 }
