@@ -210,8 +210,8 @@ def close(problem: str, home: Home, as_json: AsJson = False) -> None:
 def draft(item: str, home: Home, as_json: AsJson = False) -> None:
     """Have a reply or a follow-up drafted. It is saved among your drafts, and never sent."""
     answer = call(home, "draft", item=item, wait=True)
-    if (answer["result"] or {}).get("outcome") == "act" and not as_json:
-        say("The draft is saved.")
+    if answer["saved"]:
+        print_json(answer) if as_json else say("The draft is saved.")
     elif (answer["result"] or {}).get("outcome") == "quiet" and not as_json:
         say("No draft was written. The model answered without saving one.")
         raise typer.Exit(1)

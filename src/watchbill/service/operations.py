@@ -14,6 +14,7 @@ from watchbill.engine.core import Tick
 from watchbill.engine.moves import commands as moves
 from watchbill.engine.moves.bundles import thread_ids, unpack
 from watchbill.engine.moves.machine import runs_of_arrivals
+from watchbill.engine.queries.threads import conversation_of, drafted, newest
 from watchbill.engine.state import Run
 from watchbill.engine.view import RECALL, View
 from watchbill.errors import InputError, NotFound, Refused
@@ -30,6 +31,12 @@ MAX_LISTED = 1_000
 def _check_limit(limit: int) -> None:
     if not 1 <= limit <= MAX_LISTED:
         raise InputError(f"The limit {limit} is out of range. Use 1 to {MAX_LISTED:,}.")
+
+
+def _newest_mail(state: View, item: str) -> list[str]:
+    conversation = conversation_of(state, item)
+    held = conversation and newest(state, conversation)
+    return [held.item] if held else []
 
 
 class Operations:
@@ -310,7 +317,12 @@ class Operations:
     async def draft(self, item: str, wait: bool = False) -> Json:
         """Has a reply or a follow-up drafted for a conversation in the brief."""
         await self._remember()
-        return await self._command(inputs.DraftReply(item), wait)
+        mail = await self.driver.look(lambda state: _newest_mail(state, item))
+        answer = await self._command(inputs.DraftReply(item), wait)
+        if wait:
+            # The outcome does not tell: a run can fail after it has saved the draft.
+            answer["saved"] = await self.driver.look(lambda state: bool(drafted(state, mail)))
+        return answer
 
     async def close_problem(self, problem: str) -> Json:
         """Takes a problem off the list. It opens anew if it happens again."""
