@@ -45,9 +45,17 @@ class Conversations:
             verb, condition = "Unlisted", "awaits their answer" if target == "expecting" else "is done"
         else:
             return
-        reasons = [self._phrasing.because(cause) or _CAUSES.get(cause["event"], "")]
+        reasons = [self._cause(cause)]
         if cause is not step and target != "snoozed":
             reasons.append(self._phrasing.because(step))
         because = ", and ".join(filter(None, reasons))
         reason = f"the conversation {name} {condition}" + (f", because {because}" if because else "")
         self._entries.append(Entry(verb, at, reason, "", cause["guards"] | step["guards"]))
+
+    def _cause(self, step: Json) -> str:
+        # One guard only says that there was something to undo, and the other is told again as it settles.
+        if step["guards"].get("was_put_away"):
+            return _CAUSES["bring_back"]
+        if step["guards"].get("you_ask"):
+            return "you wrote"
+        return self._phrasing.because(step) or _CAUSES.get(step["event"], "")
