@@ -102,7 +102,7 @@ def charts(
     out: Annotated[Path, typer.Option(help="The folder to write to.")] = Path("statecharts"),
     as_json: AsJson = False,
 ) -> None:
-    """Export each statechart, and the events between them as `system`."""
+    """Export each statechart, and the events between them."""
     from watchbill.charts import CHARTS
     from watchbill.cli.access import config_of
     from watchbill.cli.charts import write_charts
