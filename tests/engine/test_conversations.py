@@ -558,3 +558,12 @@ def test_with_no_model_no_draft_is_offered():
     assert draft(home) == ("", False)
     with pytest.raises(Refused, match="needs a watch that is on, and a model"):
         home.command(DraftReply("m1"))
+
+
+def test_a_mail_that_awaits_no_reply_leaves_after_three_days_even_if_it_was_not_seen():
+    home = started(every="1d")
+    comes(home, body="Invoice 7 is overdue.", sender="no-reply@shop.example")
+    home.advance("2d")
+    assert conversations(home) == ["important"]
+    home.advance("2d")
+    assert listed(home) == []

@@ -23,13 +23,14 @@ def test_pruning_takes_nothing_that_is_in_use():
 def test_pruning_takes_what_a_deleted_watch_had_read():
     home = home_in_use()
     home.command(Delete("watch"))
-    assert home.command(Prune())["dropped"] == {"ledgers": 1, "sources": 2, "mail": 1, "meetings": 1}
+    dropped = home.command(Prune())["dropped"]
+    assert dropped == {"ledgers": 1, "sources": 2, "mail": 1, "meetings": 1, "conversations": 1}
 
 
 def test_pruning_takes_what_came_from_a_removed_account():
     home = home_in_use()
     home.do("reconfigure", config={"mail": {"inbox": False}})
-    assert home.command(Prune())["dropped"] == {"sources": 1, "mail": 1}
+    assert home.command(Prune())["dropped"] == {"sources": 1, "mail": 1, "conversations": 1}
 
 
 def test_pruning_takes_what_a_removed_bot_knew():

@@ -45,7 +45,7 @@ def test_a_person_on_a_phone_approves_a_run_and_dismisses_a_mail_whose_subject_i
 
         assert last_visit(tmp_path) is None
         press(browser, "Brief")
-        mail = browser.find_element(By.XPATH, "//*[@id='important']//li[contains(h3, '<script>')]")
+        mail = browser.find_element(By.XPATH, "//*[@id='needs-you']//li[contains(h3, '<script>')]")
         assert mail.find_element(By.TAG_NAME, "h3").text == SUBJECT
         assert browser.title == "Brief · Watchbill"
         assert browser.execute_script("return document.querySelectorAll('main :is(script, img)').length") == 0
@@ -99,9 +99,9 @@ def test_the_address_that_demo_prints_opens_its_brief_and_the_buttons_need_no_ja
             browser.get(address)
             assert browser.current_url == address.partition("sign-in")[0]
             assert browser.find_element(By.CSS_SELECTOR, "#presence button").text == "Mark as seen"
-            mail = browser.find_element(By.XPATH, "//li[h3='Budget for the launch']")
+            mail = browser.find_element(By.XPATH, "//li[h3='Re: Budget for the launch']")
             press(mail, "Open")
-            assert "The printer needs our order." in browser.find_element(By.TAG_NAME, "article").text
+            assert "or we lose our slot." in browser.find_element(By.TAG_NAME, "article").text
             press(browser, "Dismiss")
             assert notice(browser) == "Dismissed."
         finally:
