@@ -22,7 +22,7 @@ from watchbill.charts.base import Chart
 
 # No chart can have a state or an event with these names.
 _PARKED, _START, _RESUME = "<parked>", "<start>", "<resume>"
-_CHARTS_WITH_A_MACHINE = 32
+_CHARTS_WITH_A_MACHINE = 4
 """Those that took a new step last. Users may declare thousands."""
 
 
