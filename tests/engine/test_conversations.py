@@ -11,6 +11,7 @@ from watchbill.engine.loop import Loop
 from watchbill.errors import InputError, NotFound, Refused
 from watchbill.simulation.home import SimulatedHome
 from watchbill.simulation.mailbox import Mailbox
+from watchbill.values import Failure
 
 BO, ASKS = "Bo Lind <bo@example.org>", "Could you send the signed lease?"
 FORWARD = {"to": "cy@example.org", "subject": "Fwd: Lease", "body": "FYI"}
@@ -558,3 +559,23 @@ def test_with_no_model_no_draft_is_offered():
     assert draft(home) == ("", False)
     with pytest.raises(Refused, match="needs a watch that is on, and a model"):
         home.command(DraftReply("m1"))
+
+
+# What is no news
+
+
+@pytest.mark.parametrize(
+    ("body", "shown"),
+    [("Thanks, got it!", []), ("Hi Ana,\n\nGreat, thank you.\n\nBest,\nBo", []), ("Thanks. I quit.", ["m2"])],
+)
+def test_a_bare_thank_you_for_your_reply_is_not_listed(body, shown):
+    home = asked()
+    goes(home, answers="m1", body="Here it is.")
+    comes(home, "m2", body, answers=["m1", "s1"], subject="Re: Lease")
+    assert listed(home) == shown
+
+
+# Merging
+
+
+# A Sent folder in trouble

@@ -97,3 +97,34 @@ def test_the_request_comes_with_a_deadline_in_the_next_sentence():
 def test_a_bare_request_is_shown_with_the_one_that_it_is_about():
     text = "Hello Ana,\n\nWould next Tuesday suit you for the workshop instead? Let me know.\n\nDev"
     assert request_in(Mail("m", "dev@example.org", "Workshop", text)).startswith("Would next Tuesday")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "That works for me.",
+        "Thanks Al, vineyard works for me too.",
+        "Perfect. Let me know if you need anything else.",
+        "Sounds good, see you then.",
+        "Tuesday at 3 is fine with us!",
+        "Done. Just let me know if there's anything else I can do.",
+        "No need to reply, just FYI.",
+    ],
+)
+def test_agreeing_and_closing_ask_nothing(text):
+    assert not outcome(text, "Re: Venue", to=(ANA,))[1]
+    assert request_in(Mail("1", BEN, "Re: Venue", text)) == ""
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "That works for me, please book it.",
+        "Thanks, send me the contract.",
+        "Let me know if Friday works for you.",
+        "Please send the file, and let me know if you need anything else.",
+        "Which one works for us?",
+    ],
+)
+def test_a_request_beside_a_courtesy_still_asks(text):
+    assert outcome(text, "Re: Venue", to=(ANA,)) == REPLY

@@ -34,6 +34,25 @@ COURTESY = _any_of(
     r"received this \S+ in error",
 )
 """It closes a mail, and awaits no reply."""
+THANKS = _any_of(
+    r"(?:many )?(?:thanks|thank you|thx|cheers)(?: a lot| so much| very much| again)?(?: \w+| for(?: \w+){1,4})?",
+    r"(?:that's |that is )?(?:great|perfect|excellent|wonderful|awesome)|got it|noted|(?:much )?appreciated",
+    r"(?:and )?(?:please |just |do |feel free to )*(?:let (?:me|us) know|reach out|shout) (?:if|should) "
+    r"(?:you need (?:anything|any(?: more| further)? help)(?: else| more| further)?(?: from (?:me|us))?"
+    r"|there(?:'s| is) anything else(?: (?:i|we) can (?:do|help with)| you need)?"
+    r"|(?:i|we) can (?:help|be of (?:any )?(?:further )?(?:help|assistance)))",
+)
+"""A whole clause that only thanks or offers help."""
+AGREEMENT = _any_of(
+    r"(?!(?:please|let|tell|check|see|find|pick|choose|make|confirm)\b)(?:[\w':]+ ){0,4}"
+    r"(?:works?|fine|good|great|ok|okay) (?:(?:well|fine) )?(?:for|with|by) (?:me|us)(?: too| as well)?",
+    r"(?:(?:that|this|it) )?(?:works|(?:sounds|looks) (?:good|great|fine))(?: to (?:me|us))?",
+    r"ok|okay|yes|sure|agreed|i agree|will do|no problem|no worries|(?:just )?fyi",
+    r"(?:see you|talk to you|talk|speak) (?:then|there|soon|tomorrow|(?:on )?\w+day)",
+    r"no need to (?:reply|respond|answer)|no (?:reply|action) (?:is )?(?:needed|required)",
+)
+"""A whole clause that agrees, or ends the matter."""
+GREETING = re.compile(r"(?i:hi|hello|hey|dear)(?: \w+)?|(?i:(?:best|kind) regards|regards|best)")
 PRESSING = {
     "It looks like a security alert.": _any_of(
         r"security (?:alert|warning|notice)",

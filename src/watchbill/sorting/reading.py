@@ -59,12 +59,33 @@ def _is_english(words: Sequence[str], weights: Weights) -> bool:
 def _request_score(sentence: str, weights: Weights) -> float:
     if not _is_english(words_of(sentence), weights):
         return CLEAR if is_question(sentence) or phrases.FOREIGN_REQUEST.search(sentence) else NOTHING
+    if not is_question(sentence) and not (sentence := _without_courtesies(sentence)):
+        return NOTHING
     learned = score(weights.request, request_features(sentence, weights.vocabulary))
     if phrases.REQUEST.search(sentence) or phrases.FOREIGN_REQUEST.search(sentence):
         return max(learned, CLEAR)
     if is_question(sentence):
         return max(learned, QUESTION)
     return min(learned, -1.0) if phrases.COURTESY.search(sentence) else learned
+
+
+def _clauses(sentence: str) -> list[str]:
+    parts = re.split(r"[,;]| [-–—] ", sentence.replace("’", "'"))
+    return [clause for part in parts if (clause := part.strip(" .!:)"))]
+
+
+def _without_courtesies(sentence: str) -> str:
+    clauses = _clauses(sentence)
+    rest = [it for it in clauses if not (phrases.THANKS.fullmatch(it) or phrases.AGREEMENT.fullmatch(it))]
+    return sentence if rest == clauses else ", ".join(rest)
+
+
+def only_thanks(mail: Mail, reading: Reading) -> bool:
+    """Besides a greeting and the sender's name, it says nothing else."""
+    names = set(words_of(f"{mail.sender_name} {mail.sender.partition('@')[0]}"))
+    clauses = (clause for sentence in reading.sentences for clause in _clauses(sentence))
+    said = [it for it in clauses if not (phrases.GREETING.fullmatch(it) or names.issuperset(words_of(it)))]
+    return bool(said) and not reading.forwarded and all(map(phrases.THANKS.fullmatch, said))
 
 
 def place_in(mail: Mail, me: Sequence[str]) -> Place:

@@ -8,7 +8,7 @@ from watchbill.sorting import phrases
 from watchbill.sorting.addresses import is_mine
 from watchbill.sorting.habits import Habits
 from watchbill.sorting.quoting import is_reply
-from watchbill.sorting.reading import CLEAR, QUESTION, Reading, answered_features, greets, place_in, read
+from watchbill.sorting.reading import CLEAR, QUESTION, Reading, answered_features, greets, only_thanks, place_in, read
 from watchbill.sorting.scores import Weights, score, shipped
 from watchbill.sorting.words import is_question
 from watchbill.values import Mail
@@ -63,6 +63,8 @@ def sort_by_rules(
         return _as_bulk(mail, reading)
     if place_in(mail, me) == "cc" and not greets(reading, me):
         return Verdict(False, False, "You are only in Cc.", "later")
+    if is_reply(mail.subject) and only_thanks(mail, reading):
+        return Verdict(False, False, "It only says thanks.", "later")
     usual = score(weights.answered, answered_features(mail, reading, me))
     return _by_likelihood(mail, reading, usual, toward_sender, habits.toward_words(mail))
 
