@@ -575,6 +575,16 @@ def test_a_bare_thank_you_for_your_reply_is_not_listed(body, shown):
     assert listed(home) == shown
 
 
+def test_a_visit_while_the_watch_is_paused_has_seen_nothing():
+    home = asked(every="1d")
+    home.do("pause", routine="watch")
+    home.do("open")
+    home.advance("20d")
+    home.do("resume", routine="watch")
+    check(home)
+    assert on_you(home) == ["m1"]
+
+
 # Merging
 
 

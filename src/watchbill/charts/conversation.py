@@ -106,7 +106,7 @@ class ConversationChart(BuiltInChart):
         "answer_overdue": "its working days were over, and neither the inbox nor the archive had an answer",
         "was_put_away": "you had marked it as done, or dismissed it",
         "too_old": "nothing had happened in it for some days",
-        "seen_by_owner": "the owner had visited since it appeared",
+        "seen_by_owner": "the owner had seen the brief since it appeared",
         "waited_long": "it had waited for as long as the brief lists it",
         "you_wrote_last": "a mail of yours had no answer yet",
         "long_over": "nothing had happened in it for long",

@@ -25,6 +25,7 @@ class HomeChart(BuiltInChart):
     home.to(None, event="started", on="pick_up_work")
     home.to(None, event="zone_reported", cond="new_zone", on="take_zone")
 
+    home.to(None, event="visited", cond="brief_on", on=["note_visit", "note_brief_seen"])
     home.to(None, event="visited", on="note_visit")
     home.to(None, event="person_active", on="note_activity")
     home.to(None, event="clock_corrected", cond="active_in_future", on="note_activity")
@@ -36,6 +37,7 @@ class HomeChart(BuiltInChart):
     home.to(None, event="moved_in", on="merge_home")
 
     meanings = {
+        "brief_on": "a briefing routine was on",
         "starts_work": "the command would start work, or change a routine or the brief",
         "has_identity": "it had been started before",
         "new_assistant": "a personal home's proactive bot had changed to an assistant",
@@ -69,6 +71,7 @@ class HomeChart(BuiltInChart):
         ),
         "take_zone": does("Uses that zone, unless `timezone` is set.", "config_read"),
         "note_visit": stores("Notes the visit, and counts work done from zero."),
+        "note_brief_seen": stores("Counts what the brief lists as seen."),
         "note_activity": stores("Notes the time.", "idle_time_reset"),
         "add_spending": stores("Adds to the day's spending, which `daily_cost` caps."),
         "count_work": stores("Counts it for the morning push."),

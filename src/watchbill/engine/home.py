@@ -33,6 +33,10 @@ def prune(view: View, _: inputs.Prune) -> Reply:
 # Guards
 
 
+def brief_on(view: View, home: Home, _: Event) -> bool:
+    return view.watch_of(BRIEF_READER) is not None
+
+
 def starts_work(view: View, home: Home, given: events.Command) -> bool:
     command = given.command
     return isinstance(command, _STARTING_WORK) or (
@@ -117,6 +121,10 @@ def pick_up_work(view: View, home: Home, _: Event) -> Outputs:
 def take_zone(view: View, home: Home, reported: events.ZoneReported) -> Outputs:
     home.reported_zone = reported.zone
     yield events.ConfigRead()
+
+
+def note_brief_seen(view: View, home: Home, _: Event) -> None:
+    home.brief_seen_at = view.now
 
 
 def note_visit(view: View, home: Home, _: Event) -> None:

@@ -131,7 +131,7 @@ def too_old(view: View, conversation: Conversation, _: Event) -> bool:
 
 
 def seen_by_owner(view: View, conversation: Conversation, _: Event) -> bool:
-    visit = view.tables.home.last_visit
+    visit = view.tables.home.brief_seen_at
     return visit is not None and visit >= conversation.since
 
 

@@ -20,6 +20,8 @@ class Home(Document):
     reported_zone: str | None = None
     last_active: datetime | None = None
     last_visit: datetime | None = None
+    brief_seen_at: datetime | None = None
+    """The last visit while the brief was on."""
     spend_day: date | None = None
     spent: float = 0.0
     spent_earlier: dict[date, float] = field(default_factory=dict)
