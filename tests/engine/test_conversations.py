@@ -589,3 +589,23 @@ def test_a_visit_while_the_watch_is_paused_has_seen_nothing():
 
 
 # A Sent folder in trouble
+
+
+@pytest.mark.parametrize("crash", [False, True])
+def test_an_unreadable_sent_folder_is_a_problem_and_the_inbox_goes_on(monkeypatch, crash):
+    home, recall = unanswered(), Mailbox.recall
+
+    def refuse(*_):
+        raise Failure("Sent cannot be read.", remedy="Mend it.")
+
+    with monkeypatch.context() as patch:
+        patch.setattr(Mailbox, "read_sent", refuse)
+        patch.setattr(Mailbox, "recall", lambda box, ids: refuse() if "s1" in ids else recall(box, ids))
+        if crash:
+            home.do("crash")
+        goes(home, "s2", checked=False)
+        comes(home)
+        assert (on_you(home), listed(home, "waiting")) == (["m1"], ["s1"])
+        assert [each["cause"] for each in home.status()["problems"]] == ["Sent cannot be read."]
+    check(home)
+    assert (home.status()["problems"], len(conversations(home))) == ([], 3)

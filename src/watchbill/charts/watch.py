@@ -131,8 +131,8 @@ class SourceChart(BuiltInChart):
         "clear_trouble": does("Ends its streak of failures, and that problem.", "mended"),
         "take_mail": does(
             "Keeps the mail that is new, says what the person has sent, answered or archived, "
-            "and moves its cursors. What cannot be parsed is a problem.",
-            "mail_recalled mail_missing recalled mail_sent copy_found mail_arrived enter_in_ledger "
+            "and moves its cursors. What cannot be parsed is a problem, as is an unreadable Sent folder.",
+            "mended mail_recalled mail_missing recalled mail_sent copy_found mail_arrived enter_in_ledger "
             "backlog_grew newest_recalled newest_missing mail_flagged reply_found replies_sought "
             "trouble source_read",
         ),

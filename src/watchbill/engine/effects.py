@@ -142,6 +142,10 @@ class MailRead:
     recalled: tuple[Mail, ...]
     batch: MailBatch | None
     followed: Followed | None = None
+    sent_trouble: Failure | None = None
+    """Why the folders beside the inbox could not be read."""
+    out_of_reach: Collection[str] = ()
+    """The mails there that could not be read back. They may well still exist."""
 
 
 @dataclass(eq=False, slots=True)
@@ -154,6 +158,8 @@ class ReadMail(Effect):
     since: datetime
     limit: int
     follow: Follow | None = None
+    yours: Collection[str] = ()
+    """The ids in `recall` that the person sent."""
 
 
 @dataclass(eq=False, slots=True)

@@ -11,11 +11,11 @@ from watchbill.engine.events import Errored, Event
 from watchbill.engine.machine import BuiltIn
 from watchbill.engine.outputs import Order, Output, Outputs, ReadBack, Record, Reply
 from watchbill.engine.queries import following, meetings, threads, watch
-from watchbill.engine.state import KeptMail, KeptMeeting, Source
+from watchbill.engine.state import Conversation, KeptMail, KeptMeeting, Source
 from watchbill.engine.view import BRIEF_READER, RECALL, View, digest
 from watchbill.engine.waits import LONGEST_WAIT, doubling
 from watchbill.times.parsing import on_day
-from watchbill.values import Agenda, Json, Mail, Meeting
+from watchbill.values import Agenda, Json, Meeting
 
 MAX_UNREADABLE = 5
 _NOTHING = Record("check", {"result": "nothing"})
@@ -105,6 +105,8 @@ def nothing_changed(view: View, source: Source, answered: Answered) -> bool:
     if source.failures or answered.asked_back or f"source:{source.source}" in problems:
         return False
     if isinstance(read, MailRead):
+        if read.sent_trouble or f"sent:{source.source}" in problems:
+            return False
         batch, asked = read.batch, answered.followed_up
         if asked and read.followed and not following.is_quiet(source, asked, read.followed):
             return False
@@ -180,8 +182,9 @@ def _reading(view: View, source: Source, room: int, follows: Check | None) -> Re
         room -= isinstance(each, KeptMail) and each.state != "shown" and not each.sorted_meanwhile
         if each.content is None:
             unread[each.item] = each.locator
+    yours = {each.item for each in in_view if isinstance(each, Conversation) and each.yours}
     follow = following.to_follow(view, source, in_view, follows.by_hand) if follows else None
-    return ReadMail(source.source, unread, source.cursor, source.since, max(0, room), follow)
+    return ReadMail(source.source, unread, source.cursor, source.since, max(0, room), follow, yours)
 
 
 def sit_out(view: View, source: Source, _: Event) -> list[Output]:
@@ -213,7 +216,7 @@ def clear_trouble(view: View, source: Source, _: Event) -> Outputs:
 
 def take_mail(view: View, source: Source, answered: Answered) -> Outputs:
     assert isinstance(answered.read, MailRead)
-    yield from _restore_mail(view, source, answered.asked_back, answered.read.recalled)
+    yield from _restore_mail(view, source, answered.asked_back, answered.read)
     asked, followed = answered.followed_up, answered.read.followed
     sent = followed and followed.sent
     if sent:
@@ -237,6 +240,10 @@ def take_mail(view: View, source: Source, answered: Answered) -> Outputs:
     if asked and followed:
         read = (*answered.read.recalled, *mails.values())
         yield from following.changes(view, source, asked, followed, read)
+    if failure := answered.read.sent_trouble:
+        yield watch.sent_trouble(source.source, failure)
+    elif sent:
+        yield events.Mended(source.source, ("sent",))
     unreadable = (*(batch.unreadable if batch else ()), *(sent.unreadable if sent else ()))
     yield from _end_check(source, bool(new), unreadable)
 
@@ -273,20 +280,21 @@ def drop_reading(view: View, source: Source, _: Event) -> Outputs:
 
 def restore_items(view: View, source: Source, done: ReadBackDone) -> Outputs:
     if isinstance(done.read, MailRead):
-        yield from _restore_mail(view, source, done.asked_back, done.read.recalled)
+        yield from _restore_mail(view, source, done.asked_back, done.read)
     elif done.read:
         yield from _restore_meetings(view, source, done.read)
     yield events.Recalled()
 
 
-def _restore_mail(view: View, source: Source, asked: Sequence[str], found: Sequence[Mail]) -> Outputs:
-    by_id = {mail.id: mail for mail in found}
+def _restore_mail(view: View, source: Source, asked: Sequence[str], read: MailRead) -> Outputs:
+    by_id = {mail.id: mail for mail in read.recalled}
     for item in asked:
         if (mail := by_id.get(item)) and (held := threads.at_hand(view, source.reader, item)):
             yield (events.MailRecalled if isinstance(held, KeptMail) else events.NewestRecalled)(
                 held.id, mail
             )
-    yield from following.missing(view, source, [item for item in asked if item not in by_id])
+    gone = [item for item in asked if item not in by_id and item not in read.out_of_reach]
+    yield from following.missing(view, source, gone)
     if asked:
         yield events.Recalled()
 

@@ -58,6 +58,12 @@ def source_trouble(source: str, failure: Failure, notice: Notice) -> Trouble:
     return Trouble("source", source, f"{source} cannot be read.", failure.cause, fix, notice=notice)
 
 
+def sent_trouble(source: str, failure: Failure) -> Trouble:
+    what = f"The sent or archived mail of {source} cannot be read, so replies may go unnoticed."
+    fix = failure.remedy or "Check it with `watchbill doctor`."
+    return Trouble("sent", source, what, failure.cause, fix, notice="brief")
+
+
 def usable_model(view: View, watch: Routine, *, confined: bool = False) -> str | None:
     spec = view.specs[watch.id]
     model = view.config.model_for(view.owner_of(watch), spec)

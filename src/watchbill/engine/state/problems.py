@@ -17,6 +17,7 @@ ProblemKind = Literal[
     "clock",
     "source",
     "unreadable",
+    "sent",
     "model",
     "channel",
     "undelivered",
