@@ -585,6 +585,16 @@ def test_a_visit_while_the_watch_is_paused_has_seen_nothing():
     assert on_you(home) == ["m1"]
 
 
+@pytest.mark.parametrize("step", ["done", "dismiss", "snooze"])
+def test_an_undo_does_not_notify(step):
+    home = asked()
+    home.do(step, "1d" if step == "snooze" else None, item="m1")
+    home.advance("1m")
+    home.do("undo")
+    check(home)
+    assert (on_you(home), home.count("delivery", kind="brief")) == (["m1"], 1)
+
+
 # Merging
 
 

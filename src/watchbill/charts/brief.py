@@ -33,6 +33,7 @@ class BriefChart(BuiltInChart):
     kept.to(None, event="result_shown", on="add_row")
     kept.to(None, event="result_sent", cond="checks_runs", on="add_copy")
     kept.to(None, event="morning_pushed", on="note_announced")
+    kept.to(None, event="need_known", on="note_known")
     kept.to(None, event="moved_in", on="merge_brief")
 
     del off, no_card, shown
@@ -71,6 +72,7 @@ class BriefChart(BuiltInChart):
         "add_row": stores("Keeps the result, among the newest 50."),
         "add_copy": stores("Keeps the start of the routine's latest result."),
         "note_announced": stores("Counts all that is under Needs you as announced."),
+        "note_known": stores("Counts it as announced."),
         "merge_brief": stores("Adds the other home's results, and what it had announced."),
     }
 

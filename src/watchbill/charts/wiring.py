@@ -354,6 +354,7 @@ WIRING = {
     "result_shown": route("A routine's result goes to the brief alone.", to("brief", "every")),
     "result_sent": route("A routine's result was sent.", to("brief", "every")),
     "new_day": route("The brief's day turned.", to("conversation", "every")),
+    "need_known": given("The person has put something back on the brief.", to("brief", "every")),
     "morning_pushed": route("The morning push was sent.", to("brief", "every")),
     # Handovers
     "assign": given("The person put a routine on a bot.", to("handover", "named_or_new")),

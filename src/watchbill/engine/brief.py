@@ -175,6 +175,10 @@ def note_announced(view: View, brief: Brief, pushed: events.MorningPushed) -> No
     brief.announced = pushed.announced
 
 
+def note_known(view: View, brief: Brief, known: events.NeedKnown) -> None:
+    brief.announced = joined(brief.announced, [digest(known.key)])
+
+
 # Routines' results
 
 

@@ -250,6 +250,7 @@ class WorkDone(Event): what: str; reader: str
 class ResultShown(Event): routine: str; text: str
 class ResultSent(ResultShown): ...
 class NewDay(Event): ...
+class NeedKnown(Event): key: str
 class MorningPushed(Event): announced: list[str]
 
 # Handovers

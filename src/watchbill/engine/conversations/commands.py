@@ -57,5 +57,6 @@ def bring_back(view: View, command: inputs.BringBack) -> Reply:
     if not (conversation and (yield events.BringBack(conversation.id))):
         which = f" for {command.item[:120]!r}" if command.item else ""
         raise NotFound(f"There is no snooze, done or dismissal to undo{which}.")
+    yield events.NeedKnown(threads.need_of(conversation))
     yield events.PersonActive()
     return {"undone": _item(view, conversation), "state": conversation.state}

@@ -154,7 +154,7 @@ def _add_mail(view: View, rows: Rows, watch: Routine, sources: list[str]) -> Non
         rows.marks += [(row["item"], row["draft"]), *((kept.item, kept.reason) for kept in thread.picked)]
         rows.told_elsewhere.add(f"draft:{digest([row['item']])}")
         if conversation.state == "waiting-on-you":
-            rows.need(f"reply/{conversation.name}", "reply", **row)
+            rows.need(threads.need_of(conversation), "reply", **row)
         elif conversation.state == "waiting-on-them":
             rows.waiting.append(row)
 

@@ -119,6 +119,11 @@ def listed(view: View, item: str) -> Conversation:
     return conversation
 
 
+def need_of(conversation: Conversation) -> str:
+    """Its key under Needs you."""
+    return f"reply/{conversation.name}"
+
+
 def drafted(view: View, items: Iterable[str]) -> set[str]:
     return in_ledger(view, DRAFT_SAVED, items)
 
