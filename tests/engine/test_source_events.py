@@ -218,3 +218,9 @@ def test_copies_of_a_meeting_change_once():
 def test_what_could_never_fire_is_refused(keys, problem):
     with pytest.raises(ConfigError, match=problem):
         SimulatedHome(f'{MODEL}[mail.a]\nmaildir = "a"\n[routines.tell]\nprompt = "."\n{keys}')
+
+
+def test_a_run_on_a_mail_is_told_to_use_its_own_words():
+    home = listening()
+    mail(home)
+    assert runs(home) == 1 and "your own words" in seen(home)

@@ -12,6 +12,9 @@ _TASK = (
     "You are doing scheduled work, and nobody is watching. Your last message is sent to the person. "
     f"If there is nothing to report, answer only {NOTHING_NEW}."
 )
+_OWN_WORDS = (
+    "Tell what a mail says in your own words. Your last message is stored, so quotations are cut from it."
+)
 _CHAT = (
     "You are talking with the person. Create, change, pause or delete a routine only when they ask for it."
 )
@@ -54,6 +57,7 @@ def system_prompt(view: View, run: Run) -> str:
         f"You are {run.bot}. {now}",
         view.config.bots[run.bot].instructions,
         _BY_KIND[run.kind],
+        _OWN_WORDS if run.permit.confined and run.kind in ("task", "step") else "",
         "Several bots share this thread." if is_room(run.thread) else "",
         FENCE_RULE,
     ]
