@@ -598,6 +598,25 @@ def test_an_undo_does_not_notify(step):
 # Merging
 
 
+def test_a_snooze_outlasts_a_merge():
+    home = asked()
+    home.do("snooze", "2h", item="m1")
+    comes(home, "m2")
+    comes(home, "copy", sender="ana@example.com", answers=["m1", "m2"])
+    assert (on_you(home), conversations(home)) == ([], ["snoozed"])
+    home.advance("2h")
+    assert conversations(home) == ["waiting-on-you"]
+
+
+def test_a_request_of_yours_outlasts_a_merge():
+    home = started(every="12h")
+    goes(home, "s1")
+    goes(home, "s2", "Here are the keys.")
+    comes(home, "copy", sender="ana@example.com", answers=["s1", "s2"])
+    home.advance("4d")
+    assert conversations(home) == ["waiting-on-them"]
+
+
 # A Sent folder in trouble
 
 

@@ -31,7 +31,7 @@ class ConversationChart(BuiltInChart):
     settling.to(done, on="end_snooze")
 
     # The inbox
-    kept.to(None, event="mail_kept reply_found", cond="own_copy", on="link")
+    kept.to(settling, event="mail_kept reply_found", cond="own_copy", on="link")
     kept.to(None, event="mail_kept reply_found", on=["link", "look_at_theirs"])
     kept.to(None, event="theirs", cond="answers_you", unless="old_news", on="announce_answer")
     kept.to(settling, event="theirs", cond="answered_already", on="release_answered")

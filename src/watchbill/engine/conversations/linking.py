@@ -118,6 +118,18 @@ def _take_in(conversation: Conversation, other: Conversation) -> None:
     conversation.unanswered = other.unanswered | conversation.unanswered
     if other.replied_at and (not conversation.replied_at or other.replied_at > conversation.replied_at):
         conversation.replied_at, conversation.reply_read_at = other.replied_at, other.reply_read_at
+    if other.snoozed_until:
+        conversation.snoozed_until = min(
+            other.snoozed_until, conversation.snoozed_until or other.snoozed_until
+        )
+        conversation.turn = max(conversation.turn, other.turn)
+    # Where someone else wrote last, the request has its answer.
+    if other.due and conversation.yours and (not conversation.due or other.due < conversation.due):
+        conversation.due, conversation.overdue, conversation.given_up = (
+            other.due,
+            other.overdue,
+            other.given_up,
+        )
 
 
 def _bounded(view: View, links: list[str]) -> list[str]:
