@@ -22,13 +22,21 @@ class Failure(Exception):
 
     `cause` is one plain sentence without secrets or mail text, since it is stored and shown.
     `wait` is the number of seconds that the other side asked for, or until its limit resets.
+    `no_effect` says that a write has surely not happened.
     """
 
     def __init__(
-        self, cause: str, kind: FailureKind = "fatal", *, remedy: str = "", wait: float | None = None
+        self,
+        cause: str,
+        kind: FailureKind = "fatal",
+        *,
+        remedy: str = "",
+        wait: float | None = None,
+        no_effect: bool = False,
     ) -> None:
         super().__init__(cause)
         self.cause, self.kind, self.remedy, self.wait = cause, kind, remedy, wait
+        self.no_effect = no_effect
 
 
 @dataclass(frozen=True, slots=True)

@@ -24,7 +24,7 @@ from watchbill.adapters.custom import checked
 from watchbill.adapters.mail import imap, maildir_folder, mbox_file, open_mail
 from watchbill.adapters.mail.drafts import compose_reply
 from watchbill.config.sources import MailConfig
-from watchbill.service.performer import _author
+from watchbill.service.performer import _author, as_failure
 
 DAY = 86_400
 
@@ -365,3 +365,11 @@ def test_a_mailbox_beside_the_inbox_that_is_someone_elses_is_left_alone(mbox):
     put(mbox, "a@x", "archive")
     os.chown(mbox.path / "archive", 12_345, -1)
     assert open_mail(MailConfig(**mbox.settings)).folders() == []
+
+
+def test_a_drafts_folder_that_cannot_be_made_has_surely_saved_nothing(maildir):
+    put(maildir, "a@x")
+    (maildir.path / ".Drafts").write_text("")
+    with pytest.raises(Failure, match="No draft can be saved") as raised:
+        maildir.open().save_draft(Mail("a@x", "bo@example.org", "Hi", ""), "Hello.", "")
+    assert as_failure(raised.value).no_effect

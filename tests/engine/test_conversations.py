@@ -512,6 +512,18 @@ def test_the_row_says_that_a_draft_failed_and_why(reply, why):
     assert why in home.brief()["needs_you"][0]["draft_failure"]
 
 
+def test_a_draft_that_surely_was_not_saved_is_not_in_doubt(monkeypatch):
+    home = awaiting_a_draft()
+    home.reply(tool="save_draft", args={"id": "m1", "body": "Here."}, times=1)
+    refusal = Failure("No draft can be saved in Drafts.", remedy="Set drafts.", no_effect=True)
+    monkeypatch.setattr(home.world, "_down", lambda kind, *_: refusal if kind == "source" else None)
+    home.do("draft", item="m1")
+    home.advance("1m")
+    [problem] = home.status()["problems"]
+    assert (problem["what"], problem["cause"]) == ("No draft was written.", refusal.cause)
+    assert problem["fix"].startswith("Set drafts.")
+
+
 @pytest.mark.parametrize("crash", [False, True])
 def test_dismissing_meanwhile_does_not_lose_the_draft(crash):
     home = awaiting_a_draft()
@@ -557,7 +569,7 @@ def test_a_follow_up_is_drafted_for_your_own_mail():
 def test_with_no_model_no_draft_is_offered():
     home = asked()
     assert draft(home) == ("", False)
-    with pytest.raises(Refused, match="needs a watch that is on, and a model"):
+    with pytest.raises(Refused, match="No model is set up"):
         home.command(DraftReply("m1"))
 
 

@@ -134,6 +134,9 @@ class RunChart(BuiltInChart):
     parked.to(queued, event="deny", on=["note_denial", "go_on"])
     parked.to(queued, event="expire", on=["note_expiry", "go_on"])
 
+    using_tool.to(
+        failed, event="errored", cond=["call_writes", "had_no_effect"], on=["note_error", "close_failed_call"]
+    )
     # The result of an interrupted writing call is unknown, so it is never repeated unasked.
     using_tool.to(failed, event="errored", cond="call_writes", on=["note_error", "fail_on_unknown_result"])
     using_tool.to(
@@ -252,6 +255,7 @@ class RunChart(BuiltInChart):
         "out_of_steps": "it had used all its model calls",
         "call_waits": "the model asked for a tool",
         "call_outside_access": "read-and-draft does not allow that tool",
+        "had_no_effect": "the call had surely changed nothing",
         "call_unknown": "the run has no such tool",
         "call_above_grant": "the tool writes, and the grant does not allow that",
         "call_breaks_rule": "the call broke the tool's own rules",
@@ -404,6 +408,7 @@ class RunChart(BuiltInChart):
         "fail_on_time_limit": does("Fails, and names the limit."),
         "fail_on_second_crash": does("Fails, in case it is what crashes."),
         "fail_on_cut_off": does("Fails, and leaves a repeat to the person."),
+        "close_failed_call": does("Notes that the call changed nothing."),
         "fail_on_unknown_result": does("Fails, and notes that the same call must ask first."),
         "keep_result": does("Keeps what the instance ended with, for a parent."),
         "confine": stores("Confines all its later steps."),

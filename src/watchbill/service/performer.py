@@ -240,7 +240,9 @@ class Performer:
     async def _save_draft(self, effect: effects.SaveDraft) -> str:
         source, me = self.connections.mail(effect.source), self.config.me
         if not isinstance(source, DraftingSource):
-            raise Failure(f"{effect.source} cannot hold drafts.", remedy="Use IMAP or a Maildir.")
+            raise Failure(
+                f"{effect.source} cannot hold drafts.", remedy="Use IMAP or a Maildir.", no_effect=True
+            )
         author = effect.mail.sender if effect.follows_up else _author(effect.mail, me)
         await self._in_thread(effect.source, source.save_draft, effect.mail, effect.body, author)
         return "The draft is saved."
@@ -257,7 +259,8 @@ def _author(mail: Mail, me: Sequence[str]) -> str:
 def as_failure(error: BaseException) -> Failure:
     """What an adapter raised, in words that may be stored and shown."""
     if isinstance(error, Failure):
-        return Failure(redact(error.cause), error.kind, remedy=redact(error.remedy), wait=error.wait)
+        cause, remedy = redact(error.cause), redact(error.remedy)
+        return Failure(cause, error.kind, remedy=remedy, wait=error.wait, no_effect=error.no_effect)
     if isinstance(error, TimeoutError):
         return Failure("It did not answer in time.", "transient", remedy="Check that it is up.")
     log.debug("adapter_error", extra={"fields": {}}, exc_info=error)

@@ -45,7 +45,8 @@ class Imap(Mailbox):
                 remedy = (
                     "Set drafts to the name of a folder that exists, and check that the account has room."
                 )
-                raise Failure(f"The server would not store a draft in {drafts}.", remedy=remedy) from None
+                cause = f"The server would not store a draft in {drafts}."
+                raise Failure(cause, remedy=remedy, no_effect=True) from None
 
     def _back_off(self, error: Exception) -> None:
         """A wait that the server asks for in the middle of a batch holds for the next connection."""

@@ -43,7 +43,8 @@ class Maildir(Mailbox):
             unfinished.rename(self._drafts / "cur" / f"{name}:2,DS")
         except OSError as error:
             cause = f"No draft can be saved in {self._drafts}: {error.strerror}."
-            raise Failure(cause, remedy="Set drafts to a folder that you may write to.") from None
+            remedy = "Set drafts to a folder that you may write to."
+            raise Failure(cause, remedy=remedy, no_effect=True) from None
 
     def _folder(self, path: Path) -> MaildirFolder:
         return MaildirFolder(path, self._sketch_of(path))

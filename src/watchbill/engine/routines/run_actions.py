@@ -248,5 +248,6 @@ def report_doubtful_draft(view: View, routine: Routine, ended: OfRun) -> Outputs
 def report_no_draft(view: View, routine: Routine, ended: OfRun) -> Outputs:
     items, failure = ended.run.work.items, ended.run.ending.failure
     cause = failure.cause if failure else "The model answered without saving one."
-    fix = f"Ask again with `{shlex.join(['watchbill', 'draft', *items])}`."
+    again = f"Ask again with `{shlex.join(['watchbill', 'draft', *items])}`."
+    fix = f"{failure.remedy if failure else ''} {again}".strip()
     yield Trouble("draft", digest(items), "No draft was written.", cause, fix, routine.id, "message")

@@ -182,6 +182,10 @@ def deny_all_calls(view: View, run: Run, _: Event) -> Outputs:
         yield _closed(run, "Denied: this run may not ask the person.")
 
 
+def close_failed_call(view: View, run: Run, _: Event) -> Outputs:
+    yield _closed(run, "The call failed, and changed nothing.")
+
+
 # Results that are unknown
 
 

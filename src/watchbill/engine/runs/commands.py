@@ -58,6 +58,8 @@ def say(view: View, command: inputs.Say) -> Reply:
 def draft_reply(view: View, command: inputs.DraftReply) -> Reply:
     conversation, watch = threads.listed(view, command.item), view.watch_of(BRIEF_READER)
     model, kept = watch and usable_model(view, watch, confined=True), threads.newest(view, conversation)
+    if not view.config.models:
+        raise Refused("No model is set up. Drafting needs one under [models].")
     if not (watch and model):
         raise Refused("Drafting needs a watch that is on, and a model whose tools the engine can confine.")
     if kept is None or kept.content is None:

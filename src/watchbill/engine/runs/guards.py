@@ -221,6 +221,10 @@ def call_writes(view: View, run: Run, _: Event) -> bool:
     return traits_of(run).writes
 
 
+def had_no_effect(view: View, run: Run, errored: Errored) -> bool:
+    return errored.failure.no_effect
+
+
 def call_above_grant(view: View, run: Run, _: Event) -> bool:
     permit = run.permit
     return traits_of(run).writes and not permit.read_and_draft and permit.grant in ("notify", "question")
