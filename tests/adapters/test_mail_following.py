@@ -20,10 +20,12 @@ from tests.support.imap_relay import imap_relay
 from tests.support.mailboxes import ImapBox, MaildirBox, MboxBox
 from watchbill import Failure, FollowingSource, Mail, MailBatch, MailQuery, PartlySearched, SearchingSource
 from watchbill.adapters import deadlines
+from watchbill.adapters.checking import check_mail
 from watchbill.adapters.custom import checked
 from watchbill.adapters.mail import imap, maildir_folder, mbox_file, open_mail
 from watchbill.adapters.mail.drafts import compose_reply
 from watchbill.config.sources import MailConfig
+from watchbill.engine.effects import Follow, ReadMail
 from watchbill.service.performer import _author, as_failure
 
 DAY = 86_400
@@ -373,3 +375,13 @@ def test_a_drafts_folder_that_cannot_be_made_has_surely_saved_nothing(maildir):
     with pytest.raises(Failure, match="No draft can be saved") as raised:
         maildir.open().save_draft(Mail("a@x", "bo@example.org", "Hi", ""), "Hello.", "")
     assert as_failure(raised.value).no_effect
+
+
+@pytest.mark.parametrize("kind", ["maildir", "mbox", "server"])
+def test_a_check_reads_the_inbox_though_the_named_sent_folder_is_missing(request, kind):
+    box, since = request.getfixturevalue(kind), datetime.now(UTC) - timedelta(days=1)
+    put(box, "a@x")
+    effect = ReadMail("inbox", {}, None, since, 10, Follow({}, None, since, 10, {}, since))
+    with box.open(sent="Nowhere").connected() as visit:
+        read = check_mail(visit, effect, follows=True)
+    assert ids(read.batch.mails) == ["a@x"] and "Nowhere" in read.sent_trouble.cause

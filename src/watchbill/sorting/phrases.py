@@ -35,7 +35,8 @@ COURTESY = _any_of(
 )
 """It closes a mail, and awaits no reply."""
 THANKS = _any_of(
-    r"(?:many )?(?:thanks|thank you|thx|cheers)(?: a lot| so much| very much| again)?(?: \w+| for(?: \w+){1,4})?",
+    r"(?:many )?(?:thanks|thank you|thx|cheers)(?: a lot| so much| very much| again)?"
+    r"(?: \w+| for(?: \w+){1,4})?",
     r"(?:that's |that is )?(?:great|perfect|excellent|wonderful|awesome)|got it|noted|(?:much )?appreciated",
     r"(?:and )?(?:please |just |do |feel free to )*(?:let (?:me|us) know|reach out|shout) (?:if|should) "
     r"(?:you need (?:anything|any(?: more| further)? help)(?: else| more| further)?(?: from (?:me|us))?"

@@ -8,7 +8,16 @@ from watchbill.sorting import phrases
 from watchbill.sorting.addresses import is_mine
 from watchbill.sorting.habits import Habits
 from watchbill.sorting.quoting import is_reply
-from watchbill.sorting.reading import CLEAR, QUESTION, Reading, answered_features, greets, only_thanks, place_in, read
+from watchbill.sorting.reading import (
+    CLEAR,
+    QUESTION,
+    Reading,
+    answered_features,
+    greets,
+    only_thanks,
+    place_in,
+    read,
+)
 from watchbill.sorting.scores import Weights, score, shipped
 from watchbill.sorting.words import is_question
 from watchbill.values import Mail

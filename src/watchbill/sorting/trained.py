@@ -680,6 +680,6 @@ young=-27 your=223 yours=108 yourself=155
 """
 
 ANSWERED = """
-_bias=-388 bulk=-94 cc=13 greeted=-4 length=-49 question=36 recipients=-32 reply=32 request=50 to=99
+_bias=-388 bulk=-95 cc=13 greeted=-3 length=-49 question=36 recipients=-32 reply=34 request=49 to=98
 unnamed=-112
 """
