@@ -11,6 +11,7 @@ from watchbill.engine.loop import Loop
 from watchbill.errors import InputError, NotFound, Refused
 from watchbill.simulation.home import SimulatedHome
 from watchbill.simulation.mailbox import Mailbox
+from watchbill.values import Failure
 
 BO, ASKS = "Bo Lind <bo@example.org>", "Could you send the signed lease?"
 FORWARD = {"to": "cy@example.org", "subject": "Fwd: Lease", "body": "FYI"}
@@ -511,6 +512,18 @@ def test_the_row_says_that_a_draft_failed_and_why(reply, why):
     assert why in home.brief()["needs_you"][0]["draft_failure"]
 
 
+def test_a_draft_that_surely_was_not_saved_is_not_in_doubt(monkeypatch):
+    home = awaiting_a_draft()
+    home.reply(tool="save_draft", args={"id": "m1", "body": "Here."}, times=1)
+    refusal = Failure("No draft can be saved in Drafts.", remedy="Set drafts.", no_effect=True)
+    monkeypatch.setattr(home.world, "_down", lambda kind, *_: refusal if kind == "source" else None)
+    home.do("draft", item="m1")
+    home.advance("1m")
+    [problem] = home.status()["problems"]
+    assert (problem["what"], problem["cause"]) == ("No draft was written.", refusal.cause)
+    assert problem["fix"].startswith("Set drafts.")
+
+
 @pytest.mark.parametrize("crash", [False, True])
 def test_dismissing_meanwhile_does_not_lose_the_draft(crash):
     home = awaiting_a_draft()
@@ -556,7 +569,7 @@ def test_a_follow_up_is_drafted_for_your_own_mail():
 def test_with_no_model_no_draft_is_offered():
     home = asked()
     assert draft(home) == ("", False)
-    with pytest.raises(Refused, match="needs a watch that is on, and a model"):
+    with pytest.raises(Refused, match="No model is set up"):
         home.command(DraftReply("m1"))
 
 
@@ -567,3 +580,82 @@ def test_a_mail_that_awaits_no_reply_leaves_after_three_days_even_if_it_was_not_
     assert conversations(home) == ["important"]
     home.advance("2d")
     assert listed(home) == []
+
+
+# What is no news
+
+
+@pytest.mark.parametrize(
+    ("body", "shown"),
+    [("Thanks, got it!", []), ("Hi Ana,\n\nGreat, thank you.\n\nBest,\nBo", []), ("Thanks. I quit.", ["m2"])],
+)
+def test_a_bare_thank_you_for_your_reply_is_not_listed(body, shown):
+    home = asked()
+    goes(home, answers="m1", body="Here it is.")
+    comes(home, "m2", body, answers=["m1", "s1"], subject="Re: Lease")
+    assert listed(home) == shown
+
+
+def test_a_visit_while_the_watch_is_paused_has_seen_nothing():
+    home = asked(every="1d")
+    home.do("pause", routine="watch")
+    home.do("open")
+    home.advance("20d")
+    home.do("resume", routine="watch")
+    check(home)
+    assert on_you(home) == ["m1"]
+
+
+@pytest.mark.parametrize("step", ["done", "dismiss", "snooze"])
+def test_an_undo_does_not_notify(step):
+    home = asked()
+    home.do(step, "1d" if step == "snooze" else None, item="m1")
+    home.advance("1m")
+    home.do("undo")
+    check(home)
+    assert (on_you(home), home.count("delivery", kind="brief")) == (["m1"], 1)
+
+
+# Merging
+
+
+def test_a_snooze_outlasts_a_merge():
+    home = asked()
+    home.do("snooze", "2h", item="m1")
+    comes(home, "m2")
+    comes(home, "copy", sender="ana@example.com", answers=["m1", "m2"])
+    assert (on_you(home), conversations(home)) == ([], ["snoozed"])
+    home.advance("2h")
+    assert conversations(home) == ["waiting-on-you"]
+
+
+def test_a_request_of_yours_outlasts_a_merge():
+    home = started(every="12h")
+    goes(home, "s1")
+    goes(home, "s2", "Here are the keys.")
+    comes(home, "copy", sender="ana@example.com", answers=["s1", "s2"])
+    home.advance("4d")
+    assert conversations(home) == ["waiting-on-them"]
+
+
+# A Sent folder in trouble
+
+
+@pytest.mark.parametrize("crash", [False, True])
+def test_an_unreadable_sent_folder_is_a_problem_and_the_inbox_goes_on(monkeypatch, crash):
+    home, recall = unanswered(), Mailbox.recall
+
+    def refuse(*_):
+        raise Failure("Sent cannot be read.", remedy="Mend it.")
+
+    with monkeypatch.context() as patch:
+        patch.setattr(Mailbox, "read_sent", refuse)
+        patch.setattr(Mailbox, "recall", lambda box, ids: refuse() if "s1" in ids else recall(box, ids))
+        if crash:
+            home.do("crash")
+        goes(home, "s2", checked=False)
+        comes(home)
+        assert (on_you(home), listed(home, "waiting")) == (["m1"], ["s1"])
+        assert [each["cause"] for each in home.status()["problems"]] == ["Sent cannot be read."]
+    check(home)
+    assert (home.status()["problems"], len(conversations(home))) == ([], 3)
