@@ -68,7 +68,11 @@ class Evidence:
         return kept is not None and kept["state"] not in _OFF and routine in self.specs
 
     def is_child(self, run: str) -> bool:
-        return "parent" in self.stored["runs"].get(run, {})
+        """Of a run born in this tick. One that also ended in it was never stored, so the trace must say."""
+        return any(
+            record["type"] == "run_started" and record["run"] == run and "parent" in record
+            for record in self.records
+        )
 
     def owner_of(self, routine: str) -> str:
         owner = self.stored["routines"][routine].get("owner", "")
