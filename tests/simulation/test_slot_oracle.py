@@ -35,3 +35,22 @@ def test_a_routine_keeps_its_grid_if_the_clock_returns_to_shortly_before_it_was_
 @pytest.mark.parametrize("upset", [{4: {"do": "clock", "back": "2d"}}, {4: PAUSE, 5: RESUME}])
 def test_an_event_whose_queued_slot_is_given_up_gets_another(upset):
     assert tried({"on": "ping"}, {1: PING, 3: PING} | upset, takes="10m") == (None, 2)
+
+
+def test_a_child_that_is_stopped_in_the_tick_that_starts_it_is_no_slot():
+    flow = "watchbill.simulation.chaos.orders:"
+    routines = {
+        "orders": {"on": "order", "workflow": f"{flow}Order", "key": "{trigger.id}"},
+        "parcels": {"on": "parcel", "workflow": f"{flow}Parcel", "key": "{trigger.id}"},
+    }
+    steps = [
+        {"at": "1m", "do": "emit", "event": "order", "data": {"id": "o1", "lines": [0]}},
+        {"at": "4m", "do": "crash", "for": "2m"},  # So that one tick takes both commands.
+        {"at": "5m", "do": "emit", "event": "paid", "key": "o1"},
+        {"at": "5m", "do": "stop", "routine": "parcels"},
+    ]
+    table = {"duration": "1h", "config": {"routines": routines}, "steps": steps}
+    ticks = []
+    assert try_case(Case(table, Path("case.toml")), ticks.append).violation is None
+    of_child = [{each["type"] for each in tick.trace if each.get("key") == "o1-0"} for tick in ticks]
+    assert any({"run_started", "run_ended"} <= types for types in of_child)
