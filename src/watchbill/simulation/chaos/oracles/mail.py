@@ -38,6 +38,8 @@ class Mail(Oracle):
         self._sorted: set[str] = set()
         """Each is reader/id."""
         self._gone: set[str] = set()
+        self._shown_meanwhile: dict[str, datetime] = {}
+        """When the rules showed each mail that still waits for a model."""
 
     def ticked(self) -> None:
         seen = self.seen
@@ -63,9 +65,14 @@ class Mail(Oracle):
             item, waits = key.partition("/")[2], kept is not None and kept["state"] != "shown"
             if key in self._gone or (key in self._sorted and waits):
                 raise self.broke(f"The mail {item} was taken in again after it had been sorted.")
+            shown_at = self._shown_meanwhile.pop(key, None)
+            if kept and waits and kept.get("shown_at"):
+                self._shown_meanwhile[key] = datetime.fromisoformat(kept["shown_at"])
             if not waits and key not in self._sorted:
                 self._sorted.add(key)
-                verdicts[item] -= 1
+                aged_out = kept is None and shown_at and self._seen_and_old(shown_at)
+                if verdicts[item] > 0 or not aged_out:
+                    verdicts[item] -= 1
             if kept is None:
                 self._gone.add(key)
         for item, surplus in verdicts.items():
@@ -73,6 +80,13 @@ class Mail(Oracle):
                 raise self.broke(
                     f"The mail {item} was {'sorted twice' if surplus > 0 else 'dropped unsorted'}."
                 )
+
+    def _seen_and_old(self, shown_at: datetime) -> bool:
+        """The owner has visited since, and it has been listed for as long as the brief lists any."""
+        seen = self.seen
+        visits = [home["last_visit"] for home in seen.stored["home"].values() if home.get("last_visit")]
+        is_old = any(seen.now - shown_at >= config.limits.keep_waiting for config in seen.configs)
+        return is_old and any(datetime.fromisoformat(visit) >= shown_at for visit in visits)
 
     def _dealt_with(self, item: str) -> bool:
         """The person has archived or deleted it, or has answered in its thread. It then needs no verdict."""
