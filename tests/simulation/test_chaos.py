@@ -13,7 +13,7 @@ from watchbill.simulation.chaos.cases import make_case
 from watchbill.simulation.chaos.trials import try_case
 from watchbill.simulation.scenario import NEEDS, load_scenario
 
-QUICK_SEEDS = [*range(20), 40]  # In the last one a bot hands work on.
+QUICK_SEEDS = [*range(20), 38, 46]  # In 38 a checklist is empty, and in 46 a bot hands work on.
 OWN_HOME = """
 timezone = "Europe/Berlin"
 models.small = { model = "small" }
