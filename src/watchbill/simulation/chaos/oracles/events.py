@@ -84,18 +84,19 @@ class Events(Oracle):
         before, self._listening = self._listening, set(filter(self._listens, seen.specs))
         steady = sorted(before & self._listening) if not seen.respecified else []
         must, may = Counter[tuple[str, str]](), Counter[tuple[str, str]]()
-        emits = [given for given in seen.accepted if isinstance(given, inputs.Emit)]
-        for emit in emits:
+        answered = zip(seen.accepted, seen.answers, strict=True)
+        emits = [(given, answer) for given, answer in answered if isinstance(given, inputs.Emit)]
+        for emit, answer in emits:
             if (emit.event, emit.id) in self._ids:
                 continue
-            if emit.id and any(name == emit.event for _, name in copies):
+            if emit.id and answer["copies"]:  # An id that nobody took can come again.
                 self._ids[emit.event, emit.id] = seen.now + seen.config.limits.keep_event_ids
             for routine in steady:
                 spec = seen.specs[routine]
                 hears = spec.workflow is not None and spec.workflow.may_hear(emit.event)
                 must[routine, emit.event] += spec.on == emit.event or (hears and bool(emit.key))
                 may[routine, emit.event] += (spec.on == emit.event) + (spec.workflow is not None)
-        for routine, name in ((routine, emit.event) for routine in steady for emit in emits):
+        for routine, name in ((routine, emit.event) for routine in steady for emit, _ in emits):
             if copies[routine, name] < must[routine, name]:
                 raise self.broke(f"The event {name} was acknowledged, and {routine} did not get it.")
             # The engine's own events have a dot.

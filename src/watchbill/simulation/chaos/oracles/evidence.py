@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from datetime import datetime, tzinfo
-from typing import ClassVar
+from typing import Any, ClassVar
 
 from watchbill.config.home import Config
 from watchbill.config.loading import validate
@@ -46,6 +46,8 @@ class Evidence:
         """Whether the tick may have changed a declaration or the zone."""
         self.accepted: list[object] = []
         """The tick's commands that were not refused."""
+        self.answers: list[Any] = []
+        """What each of those was answered."""
         self.results: list[Result] = []
         """Those that the engine still waited for."""
         self.moves: defaultdict[str, list[Json]] = defaultdict(list)
@@ -85,7 +87,7 @@ class Evidence:
 
     def take(self, now: datetime, inputs: Sequence[object], tick: Tick, on_disk: Config) -> None:
         self.now, self.tick, self.configs = now, tick, [self.config]
-        self.accepted, self.results, self.respecified = [], [], False
+        self.accepted, self.answers, self.results, self.respecified = [], [], [], False
         self._cancelled.update(effect.effect for effect in tick.effects if isinstance(effect, Cancel))
         for given, answer in zip(inputs, tick.answers, strict=True):
             if isinstance(given, Result):
@@ -96,6 +98,7 @@ class Evidence:
                 self.configs.append(self.config)
             elif not isinstance(answer, WatchbillError):
                 self.accepted.append(given)
+                self.answers.append(answer)
         self.changed = tick.commit.documents if tick.commit else {}
         apply_changes(self.stored, self.changed)
         self._follow_declarations()
