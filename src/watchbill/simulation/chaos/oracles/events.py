@@ -159,6 +159,12 @@ class Events(Oracle):
                 in_use = (
                     self._keys | self._keys_in_use() | {(copy.routine, run.get("key")) for run in started}
                 )
+                # A start may hold its key for only a part of the tick.
+                in_use |= {
+                    (move["routine"], move.get("key"))
+                    for move in seen.moves["event"]
+                    if move["to"] == "waiting" and move["event_id"] != id
+                }
                 return bool(copy.key) and (copy.routine, copy.key) in in_use
             case "dropped", "triggered":  # A loop, which no outside event is part of.
                 return "." in copy.name or copy.name in self._raised_inside
@@ -183,12 +189,15 @@ class Events(Oracle):
             owed = Counter((copy.key, copy.name) for copy in own if copy.ended_by == "event_heard")
             self._over.update((routine, copy.name) for copy in own if copy.ended_by == "review")
             for move in (move for move in seen.moves[spec.workflow.chart.title] if move["event"] in names):
-                if owed[move["key"], move["event"]]:
-                    owed[move["key"], move["event"]] -= 1
+                key = move.get("key", "")
+                if owed[key, move["event"]]:
+                    owed[key, move["event"]] -= 1
                     continue
                 self._heard[move["run"], move["event"]] += 1
                 if self._heard[move["run"], move["event"]] > self._for_all[routine, move["event"]]:
-                    raise self.broke(f"{move['key']} took {move['event']} more often than it was sent.")
+                    raise self.broke(
+                        f"{key or move['run']} took {move['event']} more often than it was sent."
+                    )
             for key, name in +owed:
                 raise self.broke(f"{name} counts as handled, and the instance {key} did not take it.")
 
