@@ -41,7 +41,7 @@ def yes(guard):
 
 def test_the_start_enters_the_initial_states_and_goes_no_further():
     stepper = Stepper(Laundry)
-    assert (stepper.initial, stepper.initial_actions) == ("filling+drying", ("lock", "fill", "heat"))
+    assert (stepper.initial, stepper.start.actions) == ("filling+drying", ("lock", "fill", "heat"))
 
 
 def test_an_event_is_taken_even_where_an_eventless_transition_could_be():

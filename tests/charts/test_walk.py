@@ -117,4 +117,4 @@ def test_the_stepper_starts_where_a_plain_machine_does(chart):
     plain = Plain(stepper)
     states, actions = outcome(stepper.initial, come_to_rest(stepper, stepper.initial, None, {}))
     assert {label(each) for each in plain.machine.configuration if each.is_atomic} == states
-    assert plain.actions == [*stepper.initial_actions, *actions]
+    assert plain.actions == [*stepper.start.actions, *actions]

@@ -9,7 +9,7 @@ steps walk it.
 import threading
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, cached_property
 from typing import Any
 
 from statemachine import State
@@ -66,10 +66,22 @@ class Stepper:
         self._trees: dict[tuple[str, str | None], _Fork | Step | None] = {}
         self.resting: set[str] = set()
         """States reached so far that are not final and have no eventless transition."""
-        self._lock = threading.Lock()
-        self._library = Microstepper(chart, self.guards, self.actions, start)
-        self.start = self._step_of(self._library.start(), [], {})
-        self.initial, self.initial_actions = self.start.state, self.start.actions
+        self._lock = threading.RLock()
+        self._start_in = start
+
+    @cached_property
+    def _library(self) -> Microstepper:
+        """Made on first use, since a home leaves many charts alone."""
+        return Microstepper(self.chart, self.guards, self.actions, self._start_in)
+
+    @cached_property
+    def start(self) -> Step:
+        with self._lock:
+            return self._step_of(self._library.start(), [], {})
+
+    @cached_property
+    def initial(self) -> str:
+        return self.start.state
 
     def step(self, state: str, event: str | None, ask: Ask) -> Step | None:
         """The step that `event` causes, or None. `ask` gives the value of the guard with that name.

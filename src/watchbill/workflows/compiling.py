@@ -44,8 +44,10 @@ def compile_workflow(definition: Definition, methods: Methods, data: Json, descr
         raise ValueError(f"it cannot be named {name!r}, like a built-in chart. Rename it.")
     compiler = _Compiler(definition, methods, data)
     chart, tree = compiler.chart(title, description), compiler.tree
+    stepper = Stepper(chart, [compiler.states[node] for node in tree.start])
+    _ = stepper.start  # What the library objects to must show now, and not in a tick.
     return Workflow(
-        Stepper(chart, [compiler.states[node] for node in tree.start]),
+        stepper,
         tree.nodes,
         compiler.guards,
         compiler.parts,
