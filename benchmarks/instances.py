@@ -22,7 +22,10 @@ from watchbill.store.local import LocalStore
 
 FEW, MANY, EVENTS = 500, 50_000, 400
 MAX_MB, MAX_START, MAX_FACTOR = 400, 15, 1.5
-CONFIG = 'routines.dunning = { on = "invoice", key = "{trigger.id}", workflow = "dunning.yaml" }'
+CONFIG = """
+routines.dunning = { on = "invoice", key = "{trigger.id}", workflow = "dunning.yaml" }
+service.requests_per_minute = 10_000
+"""
 CHART = """
 states:
   unpaid:
