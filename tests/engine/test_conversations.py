@@ -659,3 +659,29 @@ def test_an_unreadable_sent_folder_is_a_problem_and_the_inbox_goes_on(monkeypatc
         assert [each["cause"] for each in home.status()["problems"]] == ["Sent cannot be read."]
     check(home)
     assert (home.status()["problems"], len(conversations(home))) == ([], 3)
+
+
+def test_a_request_is_not_listed_early_because_replies_were_sought_after_a_downtime():
+    home = started()
+    goes(home, checked=False)
+    home.do("crash", "60h")
+    home.advance("61h")
+    assert (conversations(home), listed(home, "waiting")) == (["expecting"], [])
+
+
+def test_a_finished_conversation_is_forgotten_after_three_days_if_they_wrote_last():
+    home = asked(every="1d")
+    does(home, "archive")
+    assert conversations(home) == ["done"]
+    home.advance("5d")
+    assert conversations(home) == []
+
+
+def test_pruning_keeps_a_conversation_whose_mail_another_account_still_has():
+    home = started(model='[mail.second]\nmaildir = "second"\n')
+    comes(home, source="second")
+    comes(home, "m2", answers="m1", source="inbox")
+    home.do("reconfigure", config={"mail": {"inbox": False}})
+    home.command(Prune())
+    check(home)
+    assert on_you(home) == ["m1"]

@@ -562,3 +562,17 @@ def test_a_conversation_that_changed_later_in_the_destination_stays_as_it_is_the
     pair.move()
     pair.advance("10m")
     assert pair.destination.brief()["needs_you"] == []
+
+
+def test_what_was_done_with_a_conversation_in_the_other_home_comes_back_in_the_undo():
+    pair = Pair()
+    pair.source.reply(important=["m1"], needs_reply=True, times=1, routine="watch")
+    mail(pair.source)
+    pair.advance("10m")
+    pair.move()
+    pair.advance("10m")
+    pair.destination.do("snooze", "2h", item="m1")
+    pair.advance("1m")
+    pair.undo()
+    pair.advance("10m")
+    assert [row["item"] for row in pair.source.brief()["snoozed"]] == ["m1"]

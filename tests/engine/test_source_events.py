@@ -224,3 +224,11 @@ def test_a_run_on_a_mail_is_told_to_use_its_own_words():
     home = listening()
     mail(home)
     assert runs(home) == 1 and "your own words" in seen(home)
+
+
+def test_two_mails_in_one_check_are_one_event_for_a_routine_that_runs_once():
+    home = listening(keys="once = true")
+    mail(home, "m1")
+    mail(home, "m2")
+    assert (runs(home), home.count("transition", chart="event", to="passed-over")) == (1, 1)
+    assert seen(home).count(BODY) == 1

@@ -21,8 +21,8 @@ from _pytest.runner import runtestprotocol
 
 from tests.transitions import BUILT_IN, RULES
 
-SERVED = ("tests/workflows/test_examples.py", "tests/workflows/test_showing.py")
-"""These wait for other processes, which a mutant does not reach."""
+SERVED = tuple(f"tests/workflows/test_{name}.py" for name in ("examples", "showing", "watchdog"))
+"""These wait for other processes or threads, which a mutant does not reach."""
 SURVIVORS = Path(__file__).with_name("survivors.toml")
 GUARDS = {f"{machine.title}.{name}": (machine, name) for machine in BUILT_IN for name in machine.guards}
 
