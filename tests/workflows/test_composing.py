@@ -281,3 +281,46 @@ states:
     home = flow_home(chart_file(tmp_path, chart), *replies, cron=None, on="go")
     emit(home, "go", [1, 2], then="1m")
     assert steps_done(home) == 3
+
+
+def test_a_timeout_beside_a_list_does_not_make_a_retry_repeat_its_finished_items(tmp_path):
+    chart = """
+states:
+  s1:
+    invoke:
+      - {type: command, content: [charge, "{item}"], each: trigger, at_once: 1}
+      - {type: timeout, content: 1 day}
+    transitions: [{event: done timeout, target: end}]
+  end: {final: true}
+"""
+    replies = {"text": "a", "times": 1}, {"fail": "fatal", "times": 1}
+    home = flow_home(chart_file(tmp_path, chart), *replies, cron=None, on="go")
+    emit(home, "go", [1, 2], then="1m")
+    repair(home, *instances(home), "retry")
+    assert (steps_done(home), endings(home)[-1]) == (2, "quiet")
+
+
+def test_a_list_starts_no_item_while_an_edit_of_another_region_has_stranded_its_instance(tmp_path):
+    chart = """
+states:
+  both:
+    parallel: true
+    states:
+      work:
+        states:
+          s1:
+            invoke: {type: command, content: [charge, "{item}"], each: trigger, at_once: 1}
+            transitions: [{event: done, target: charged}]
+          charged: {final: true}
+      other:
+        states:
+          waiting: {transitions: [{event: paid, target: over}]}
+          over: {final: true}
+    transitions: [{event: done, target: end}]
+  end: {final: true}
+"""
+    home = flow_home(chart_file(tmp_path, chart), {"text": "a", "takes": "10m"}, cron=None, on="go")
+    emit(home, "go", [1, 2], then="1m")
+    edit(home, tmp_path, chart.replace("waiting", "open"))
+    home.advance("1h")
+    assert (steps_done(home), problem_ids(home)) == (1, ["stranded:job"])

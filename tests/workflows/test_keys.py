@@ -329,3 +329,10 @@ def test_an_edit_that_strands_many_is_one_problem_and_one_message(dunning, tmp_p
     assert "K1" in str(home.status()["problems"])
     repair(home, "K1", "stop")
     assert problem_ids(home) == []
+
+
+def test_pruning_keeps_the_failed_instances_of_a_declared_routine(dunning):
+    home = dunning(FAILS)
+    invoices(home, 1)
+    home.command(Prune())
+    assert [each["condition"] for each in instances(home).values()] == ["failed"]
